@@ -85,26 +85,16 @@ def until(holds):
         time.sleep(0.02)
 
 
-def assert_same_parameters(there, here):
-    """To rounding: compiled loops may take a sum in another order from run to run."""
-    assert there.scorer.parameters.keys() == here.scorer.parameters.keys()
-    for name, array in here.scorer.parameters.items():
-        np.testing.assert_allclose(there.scorer.parameters[name], array, rtol=1e-5, atol=1e-9)
-
-
-def assert_same_answers(there, here):
-    assert_frame_equal(there, here, rel_tol=1e-5, abs_tol=1e-6)
-
-
 def without_costs(figures):
     return figures.filter(pl.col("subset") != "cost")
 
 
 @pytest.mark.parametrize("name", ["sts", "sts-plus", "ute-se"])
-def test_a_fit_gives_the_same_parameters(cluster, name):
+def test_a_fit_gives_the_same_file(cluster, name, tmp_path):
+    wn.fit(CITY, name).save(tmp_path / "here.wn")
     with spreading(cluster):
-        there = wn.fit(CITY, name, cluster=cluster.address)
-    assert_same_parameters(there, wn.fit(CITY, name))
+        wn.fit(CITY, name, cluster=cluster.address).save(tmp_path / "there.wn")
+    assert (tmp_path / "here.wn").read_bytes() == (tmp_path / "there.wn").read_bytes()
 
 
 def test_a_fit_that_does_not_split_says_so(cluster):
@@ -119,8 +109,8 @@ def test_a_batch_gets_the_same_answers_from_a_model_that_has_changed(cluster, na
     ask = partial(model.recommend_many, QUERIES, n=5, explain=True)
     here = ask()
     with spreading(cluster):
-        assert_same_answers(ask(cluster=cluster.client), here)
-    assert_same_answers(ask(workers=3), here)
+        assert_frame_equal(ask(cluster=cluster.client), here, check_exact=True)
+    assert_frame_equal(ask(workers=3), here, check_exact=True)
 
 
 def test_a_wrong_query_is_refused_by_number_and_not_logged(cluster):
@@ -211,9 +201,9 @@ def test_a_worker_killed_midway_changes_nothing(cluster, job):
     assert unfinished
     assert len(cluster.client.nthreads()) == 1
     if job == "fit":
-        assert_same_parameters(fitted, model)
+        np.testing.assert_equal(fitted.scorer.parameters, model.scorer.parameters)
     else:
-        assert_same_answers(answers, model.recommend_many(queries))
+        assert_frame_equal(answers, model.recommend_many(queries), check_exact=True)
 
 
 def test_a_worker_of_another_version_is_refused(cluster, monkeypatch):

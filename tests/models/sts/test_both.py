@@ -4,11 +4,9 @@ import numpy as np
 import polars as pl
 import pytest
 from support.trails import at, best, commuter, fit, frame, terms, wanderer
-from threadpoolctl import threadpool_info, threadpool_limits
 
 import wherenext as wn
 from wherenext.executor import Executor
-from wherenext.gp.threads import one_thread
 
 both = pytest.mark.parametrize("name", ["sts", "sts-plus"])
 LATER = at(70, 9)
@@ -104,24 +102,7 @@ def test_tasks_carry_only_their_own_users(name):
 
     rows = pl.concat(frame(wanderer(150, seed), str(seed)) for seed in range(8))
     scorer = fit(rows, name).scorer
-    for executor in (Remote(), Executor(2)):
-        again = scorer.fit(executor)
-        assert again.keys() == scorer.parameters.keys()
-        for key, array in scorer.parameters.items():
-            np.testing.assert_allclose(again[key], array, rtol=1e-5, atol=1e-9)
+    np.testing.assert_equal(scorer.fit(Remote()), scorer.parameters)
+    np.testing.assert_equal(scorer.fit(Executor(2)), scorer.parameters)
     assert len(sizes) > 3
     assert sum(sizes) < 40 * len(rows) + 2000 * len(sizes)
-
-
-def test_blas_gets_its_threads_back_when_the_last_fit_ends():
-    def threads():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
-
-    import scipy.linalg  # noqa: F401
-
-    with threadpool_limits(2, "blas"):
-        with one_thread:
-            with one_thread:
-                pass
-            assert threads() == {1}
-        assert threads() == {2}
