@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import timedelta
 from functools import cache
 
@@ -25,10 +26,11 @@ SEQUENTIAL = ["fpmc", "fpmc-lr", "stellar", "tensor-rank", "poi2vec", "distance2
 NAMES = ["basemf", "ptmf", "lrt", "trm", *SEQUENTIAL]
 
 
-def fit(name, **settings):
+def fit(name, checkins=None, **settings):
     if name == "distance2pre":
         pytest.importorskip("torch")
-    return wn.fit(sample().known, name, **{"sweeps" if name == "trm" else "epochs": 2}, **settings)
+    brief = {"sweeps" if name == "trm" else "epochs": 2}
+    return wn.fit(checkins or sample().known, name, **brief, **settings)
 
 
 fitted = cache(fit)
@@ -75,6 +77,15 @@ def test_forget_removes_entries_of_sparse_parameters():
         assert gone in before
         model.forget(SECRET_USER)
         np.testing.assert_array_equal(model.scorer.parameters[owner], before[before != gone])
+
+
+@pytest.mark.parametrize("name", ["fpmc-lr", "trm"])
+def test_places_without_a_position_do_not_move_the_flat_map(name):
+    known = sample().known
+    unplaced = pl.DataFrame({"place": [f"planned-{n}" for n in range(1000)], "name": "Soon"})
+    listed = replace(known, places=pl.concat([known.places, unplaced], how="diagonal"))
+    axes = fit(name, listed).scorer.parameters["axes"]
+    np.testing.assert_array_equal(axes, fitted(name).scorer.parameters["axes"])
 
 
 def test_ptmf_can_keep_to_its_likeliest_category():

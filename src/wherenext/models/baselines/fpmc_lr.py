@@ -33,13 +33,14 @@ class FpmcLr(Fpmc):
     name = "fpmc-lr"
     source = "after Cheng, Yang, Lyu and King, IJCAI 2013"
     needs = "order, coordinates"
+    version = 2
     settings_type = FpmcLrSettings
     presets: ClassVar = {"paper": {**Fpmc.presets["paper"], "square_km": 40.0, "basket_hours": 6.0}}
     shapes: ClassVar = Fpmc.shapes | {"axes": Shape(np.float64, 3, 3)}
 
     def fit(self, executor: Executor) -> Parameters:
         index, points = self.history.index, self.history.places.points
-        axes = axes_at_centre(points)
+        axes = axes_at_centre(points[self.history.places.located])
         squares = self._squares_of(points, axes)
         rows, before = moves(index)
         origins = squares[index.place[before]]

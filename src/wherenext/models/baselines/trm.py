@@ -38,7 +38,8 @@ class Trm(Learned):
 
     name = "trm"
     source = "after Yin, Cui, Zhou, Wang, Huang and Sadiq, ACM TOIS 2016"
-    needs = "time of day, coordinates; categories if given"
+    needs = "time of day, coordinates; categories if any"
+    version = 2
     settings_type = TrmSettings
     presets: ClassVar = {
         "paper": {

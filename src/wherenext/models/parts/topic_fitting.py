@@ -33,7 +33,8 @@ class Priors(Protocol):
 def fit_topics(history: History, priors: Priors, sweeps: int, timed: bool, seed: int) -> Parameters:
     index, random = history.index, np.random.default_rng(seed)
     rows = np.argsort(index.place, kind="stable")
-    place, axes = index.place[rows], axes_at_centre(history.places.points)
+    place = index.place[rows]
+    axes = axes_at_centre(history.places.points[history.places.located])
     flat = flattened(history.places.points, axes)
     visits = Visits(
         np.searchsorted(place, np.arange(history.n_places + 1)),
