@@ -1,5 +1,11 @@
 """Phrases that the reasons of several models share."""
 
+OF_TERMS = {
+    "taste": "it fits your taste",
+    "transition": "people go on to here from where you have been",
+    "time": "people come at such a time",
+}
+
 
 def distance(km: float) -> str:
     metres = round(km * 100) * 10

@@ -78,9 +78,14 @@ class Distance2Pre(Learned):
             "decay": 0.001,
             "negatives": 1,
             "spread": 0.5,
+            "unvisited_negatives": True,
+            "optimiser": "sgd",
+            "window": 100_000,
+            "batch": 1,
+            "bin_km": 0.1,
+            "most_km": 20.0,
+            "fusion": "nonlinear",
         }
-        | {"unvisited_negatives": True, "optimiser": "sgd", "window": 100_000, "batch": 1}
-        | {"bin_km": 0.1, "most_km": 20.0, "fusion": "nonlinear"}
     }
     shapes: ClassVar = {
         "place": Shape(np.float32, "places", "factors"),
@@ -110,21 +115,21 @@ class Distance2Pre(Learned):
         return train(self.history, Bins(settings.bin_km, last), settings, self.seed)
 
     def score(self, query: Query, eligible: Filter) -> Scores | None:
-        state, learned = self._state(query), self.parameters
+        state, weights = self._state(query), self.parameters
         if state is None:
             return None
-        sequence = dots(learned["place"], state)
+        sequence = dots(weights["place"], state)
         distance = np.zeros(len(sequence))
         if starts_here(query):
-            liking = np.logaddexp(0, dots(learned["reach"], state) + learned["reach_bias"])
+            liking = np.logaddexp(0, dots(weights["reach"], state) + weights["reach_bias"])
             liking[-1] = 0
             points = self.history.places.points[: len(sequence)]
             distance = liking[self._bins.of(km_from(query.point, points))]
         if self.settings.fusion == "linear":
-            distance *= learned["distance_weight"]
+            distance *= weights["distance_weight"]
             return Scores(sequence + distance, terms={"sequence": sequence, "distance": distance})
-        values = _fused(learned["fusion"], sequence, distance)
-        alone = _fused(learned["fusion"], sequence, 0 * distance) if query.explain else values
+        values = _fused(weights["fusion"], sequence, distance)
+        alone = _fused(weights["fusion"], sequence, 0 * distance) if query.explain else values
         return Scores(
             values, second=sequence, terms={"sequence": alone, "distance": values - alone}
         )

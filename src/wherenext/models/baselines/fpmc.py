@@ -4,6 +4,7 @@ import numpy as np
 
 from wherenext.arrays import Floats, Ints
 from wherenext.executor import Executor
+from wherenext.models import wording
 from wherenext.models.eligibility import Filter
 from wherenext.models.parameters import Parameters, Shape
 from wherenext.models.parts import bpr, learned
@@ -46,10 +47,7 @@ class Fpmc(Learned):
         "origin": Shape(np.float32, "places", "factors"),
         "place": Shape(np.float32, 2, "places", "factors"),
     }
-    phrases: ClassVar = {
-        "taste": "it fits your taste",
-        "transition": "people go on to here from where you have been",
-    }
+    phrases = wording.OF_TERMS
     serves_strangers = True
 
     def fit(self, executor: Executor) -> Parameters:

@@ -78,12 +78,8 @@ class Lrt(Learned):
     def fit(self, executor: Executor) -> Parameters:
         from wherenext.models.parts.slot_factors import Penalties, SlotFactors  # imports SciPy
 
-        history, index, settings, slots = (
-            self.history,
-            self.history.index,
-            self.settings,
-            self._slots,
-        )
+        history, index = self.history, self.history.index
+        settings, slots = self.settings, self._slots
         slot = slot_of.py_func(index.local, *slots)  # type: ignore[attr-defined]
         cells = count_cells(index.user.astype(np.int64) * slots.total + slot, index.place)
         shape = history.n_users, slots.total, history.n_places
@@ -113,11 +109,8 @@ class Lrt(Learned):
 
     def _pooled(self, user: Floats, eligible: Filter) -> Floats:
         """On the scale of one slot's scores."""
-        place, used, pooling = (
-            self.parameters["place"],
-            user[user.any(axis=1)],
-            self.settings.pooling,
-        )
+        place, pooling = self.parameters["place"], self.settings.pooling
+        used = user[user.any(axis=1)]
         if pooling == "sum":
             return dots(place, used.mean(axis=0))
         values = np.array([dots(place, vector) for vector in used])

@@ -4,6 +4,7 @@ import numpy as np
 
 from wherenext.arrays import Bools, Ints
 from wherenext.executor import Executor
+from wherenext.models import wording
 from wherenext.models.eligibility import Filter
 from wherenext.models.parameters import Parameters, Shape
 from wherenext.models.parts import learned, tree_softmax
@@ -66,10 +67,7 @@ class Poi2Vec(Learned):
         "leaf_turn": Shape(np.int8, "places", CORNERS),
         "leaf_share": Shape(np.float32, "places", CORNERS),
     }
-    phrases: ClassVar = {
-        "taste": "it fits your taste",
-        "context": "people go on to here from where you have just been",
-    }
+    phrases = wording.OF_TERMS | {"context": "people go on to here from where you have just been"}
     serves_strangers = True
 
     def fit(self, executor: Executor) -> Parameters:

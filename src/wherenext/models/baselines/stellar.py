@@ -7,6 +7,7 @@ from wherenext.data.checkins import Clock
 from wherenext.data.units import HOUR
 from wherenext.executor import Executor
 from wherenext.history.times import weekday_of
+from wherenext.models import wording
 from wherenext.models.eligibility import Filter
 from wherenext.models.parameters import Parameters, Shape
 from wherenext.models.parts import bpr, learned
@@ -57,11 +58,7 @@ class Stellar(Learned):
         "any_time": Shape(np.float32, "factors"),
         "place": Shape(np.float32, 3, "places", "factors"),
     }
-    phrases: ClassVar = {
-        "taste": "it fits your taste",
-        "transition": "people go on to here from where you have been",
-        "time": "people come at such a time",
-    }
+    phrases = wording.OF_TERMS
     serves_strangers = True
 
     def fit(self, executor: Executor) -> Parameters:
@@ -75,9 +72,9 @@ class Stellar(Learned):
             bpr.Term(_MONTHS * _IN_MONTH, stamps, float(settings.time)),
         ]
         negatives = other_places(history, users, settings.unvisited_negatives)
+        targets = index.place[rows]
         (user, _, time), place = bpr.train(
-            *(terms, index.place[rows], negatives, history.n_places, settings, self.seed),
-            non_negative=True,
+            terms, targets, negatives, history.n_places, settings, self.seed, non_negative=True
         )
         return {"user": user, "place": place, **_filled(time, stamps)}
 

@@ -10,6 +10,7 @@ from wherenext.data.units import HOUR
 from wherenext.executor import Executor
 from wherenext.history.index import Index
 from wherenext.history.times import weekday_of
+from wherenext.models import wording
 from wherenext.models.eligibility import Filter
 from wherenext.models.parameters import Parameters, Shape
 from wherenext.models.parts import bpr, learned
@@ -55,7 +56,7 @@ class TensorRank(Learned):
 
     name = "tensor-rank"
     source = "after Li, Jiang, Hong and Liao, ACM TOIS 2017"
-    needs = "order, time, categories, coordinates"
+    needs = "order, time, coordinates; categories if any"
     settings_type = TensorRankSettings
     presets: ClassVar = {
         "paper": {"factors": 32, "epochs": 30, "rate": 0.01, "decay": 0.001, "restart": 0.0}
@@ -67,11 +68,7 @@ class TensorRank(Learned):
         "kind": Shape(np.float32, 3, "kinds", "factors"),
         "authority": Shape(np.float64, "places"),
     }
-    phrases: ClassVar = {
-        "taste": "it fits your taste",
-        "time": "people come at such a time",
-        "transition": "people go on to here from where you have been",
-    }
+    phrases = wording.OF_TERMS
     serves_strangers = True
 
     def fit(self, executor: Executor) -> Parameters:
@@ -89,13 +86,9 @@ class TensorRank(Learned):
             bpr.Term(_SLOTS, _slots(index.local[rows], history.clock), float(settings.time)),
             bpr.Term(n_kinds, kind[index.place[before]], weights),
         ]
+        targets, negatives = kind[index.place[rows]], any_other(n_kinds, len(rows))
         (user, time, origin), vectors = bpr.train(
-            terms,
-            kind[index.place[rows]],
-            any_other(n_kinds, len(rows)),
-            n_kinds,
-            settings,
-            self.seed,
+            terms, targets, negatives, n_kinds, settings, self.seed
         )
         tensor = {"user": user, "time": time, "origin": origin, "kind": vectors}
         return kinds | tensor | {"authority": authorities(index, kind, settings.restart)}
