@@ -53,6 +53,12 @@ def test_the_map_leaves_out_homes_and_places_with_one_visitor():
     assert analyze(WALKS, private_categories=["Cafe"]).tables["places"].is_empty()
 
 
+def test_a_misspelt_private_category_does_not_reach_the_map():
+    with pytest.raises(wn.InputError, match="Did you mean 'Cafe'"):
+        analyze(WALKS, private_categories=["Caffe"])
+    assert "'Clinic'" in analyze(WALKS, private_categories=["Clinic"]).record[1]
+
+
 def test_what_the_clock_cannot_tell_is_left_out():
     undated = analyze(replace(WALKS, clock=Clock(calendar=False))).tables
     assert "displacement_by_weekday" not in undated
@@ -62,6 +68,6 @@ def test_what_the_clock_cannot_tell_is_left_out():
 
 
 def test_chosen_users():
-    assert medians(analyze(WALKS, ["v"]).tables, "user") == {"v": 7}
+    assert medians(analyze(WALKS, pl.Series(["v"])).tables, "user") == {"v": 7}
     with pytest.raises(wn.InputError, match="'w' has no two successive"):
         analyze(WALKS, ["w"])

@@ -138,6 +138,10 @@ def test_repeats_average_over_seeds():
     assert recall() == pytest.approx(sum(singles) / 5)
 
 
+def test_slots_asks_for_as_many_places_as_its_longest_list():
+    assert [Protocol.of("slots", {"ks": [5, k]}).depth for k in (10, 200)] == [10, 200]
+
+
 def test_history_subsets_share_out_the_questions():
     figures = wn.evaluate(CITY, "popular", by_history=True, rivals=False)
     sizes = figures.filter(pl.col("subset").str.ends_with("places"), metric="questions")

@@ -85,15 +85,34 @@ def test_a_kept_run_serves_only_the_same_data_settings_and_questions(tmp_path, p
     assert (count(), count()) == (1, 0)
 
 
+def model_in(folder, sign):
+    folder.mkdir(exist_ok=True)
+    (folder / "mine.py").write_text(
+        "import wherenext as wn\n"
+        "class Mine(wn.Scorer):\n"
+        f"    def score(self, query, eligible): return wn.Scores({sign}self.history.visitors)\n"
+    )
+    return f"{folder}/mine.py:Mine"
+
+
 def test_an_edited_model_is_run_again(tmp_path, performed):
     for sign in ("", "", "-"):
-        (tmp_path / "mine.py").write_text(
-            "import wherenext as wn\n"
-            "class Mine(wn.Scorer):\n"
-            f"    def score(self, query, eligible): return wn.Scores({sign}self.history.visitors)\n"
-        )
-        compare(CITY, f"{tmp_path}/mine.py:Mine", rivals=False, keep=tmp_path / "runs", **QUICK)
+        compare(CITY, model_in(tmp_path, sign), rivals=False, keep=tmp_path / "runs", **QUICK)
     assert performed == ["Mine", "Mine"]
+
+
+def test_models_in_files_of_one_name_keep_their_own_runs(tmp_path):
+    models = {"old": model_in(tmp_path / "old", "-"), "new": model_in(tmp_path / "new", "")}
+    figures = wn.evaluate(CITY, models, rivals=False, keep=tmp_path / "runs", **QUICK)
+    assert values(figures, model="old")["mrr"] < values(figures, model="new")["mrr"]
+
+
+@pytest.mark.parametrize(
+    ("models", "label"), [({"mine": "sts"}, "mine"), (("sts", {"root": 2}), "sts (root=2)")]
+)
+def test_a_study_takes_models_as_evaluate_does(models, label):
+    experiments, _ = plan("history-size", models, None, {}, {})
+    assert list(experiments[0].models) == [label]
 
 
 @pytest.mark.parametrize(
@@ -103,6 +122,7 @@ def test_an_edited_model_is_run_again(tmp_path, performed):
         ("fusion", {"models": ["sts"]}, "its own models"),
         ("fusion", {"protocol": "sts"}, "protocol of fusion"),
         ("fusion", {"settings": {"alpha": 1}}, "varies alpha itself"),
+        ("fusion", {"settings": {"orient.alpha": 1}}, "varies alpha itself"),
         ("fusion", {"settings": {"betta": 1}}, "Did you mean 'beta'"),
         ("sparsity", {"train_share": 0.5}, "varies train_share itself"),
     ],

@@ -15,9 +15,8 @@ from typing import Any
 import cloudpickle
 
 from wherenext.errors import InputError
+from wherenext.models.registry import FILE_MODULES
 from wherenext.version import __version__
-
-FILE_MODULES = "wherenext_model_"  # how the registry names a model's `file.py`, which workers lack
 
 
 class Parcel:
@@ -42,7 +41,7 @@ class Parcel:
 def pack(value: object, shared: Mapping[int, object]) -> tuple[Parcel, set[int]]:
     """The value without the `shared` objects in it, and the `id`s of those."""
     for name, module in list(sys.modules.items()):
-        if name.startswith(FILE_MODULES):
+        if name.startswith(FILE_MODULES):  # workers lack such a file
             cloudpickle.register_pickle_by_value(module)
     content = io.BytesIO()
     packer = _Packer(content, shared)

@@ -10,12 +10,12 @@ import polars as pl
 from wherenext.data.checkins import Checkins
 from wherenext.errors import InputError
 from wherenext.evaluation import displacements
-from wherenext.evaluation.comparison import as_checkins, describe_data
-from wherenext.evaluation.results import DATA_SENTENCE
+from wherenext.evaluation.source import DATA_SENTENCE, as_checkins, describe_data
 from wherenext.history.history import History
 from wherenext.history.rules import Rules
 from wherenext.models.eligibility import make_filter
 from wherenext.models.orient.familiar import DELTA, EPSILON
+from wherenext.recommender.fitting import unmatched_private
 from wherenext.recommender.request import texts
 
 MOST_USERS = 12
@@ -47,12 +47,13 @@ def analyze(
     checkins = as_checkins(checkins)
     rules = Rules(private_categories=tuple(texts("private_categories", private_categories)))
     history = History.of(checkins, rules)
+    record = [DATA_SENTENCE.format_map(describe_data(checkins)), *unmatched_private(history)]
     moves = displacements.moves_of(history)
     tables = {"counts": _counts(checkins, history), "places": _open_places(history)}
+    chosen = _chosen(moves, [] if users is None else texts("users", users))
     if moves.height:
-        tables |= displacements.tables(moves, _chosen(moves, users), history.clock)
+        tables |= displacements.tables(moves, chosen, history.clock)
     tables |= _familiarity(history, epsilon, delta)
-    record = [DATA_SENTENCE.format_map(describe_data(checkins))]
     if not history.clock.calendar:
         record.append("The dates follow no calendar, so only moves within one date count.")
     if not history.clock.time_of_day:
@@ -60,11 +61,11 @@ def analyze(
     return Analysis(tables, record)
 
 
-def _chosen(moves: pl.DataFrame, users: Any) -> list[str]:
+def _chosen(moves: pl.DataFrame, users: list[str]) -> list[str]:
     if not users:
         counts = moves.group_by("user").len().sort("len", "user", descending=[True, False])
         return counts["user"].head(3).to_list()
-    chosen = list(dict.fromkeys(texts("users", users)))
+    chosen = list(dict.fromkeys(users))
     if len(chosen) > MOST_USERS:
         raise InputError(f"Choose at most {MOST_USERS} users to show singly.")
     for user in chosen:

@@ -7,15 +7,16 @@ from typing import Any
 import polars as pl
 
 from wherenext.data.checkins import Checkins
-from wherenext.errors import InputError, unknown
+from wherenext.errors import unknown
 from wherenext.evaluation.bootstrap import Bootstrap
 from wherenext.evaluation.contenders import RIVALS, Contender, Entries, line_up
 from wherenext.evaluation.exam import Exam, make_exam
 from wherenext.evaluation.figures import figures_of
-from wherenext.evaluation.kept import fingerprint, resume
+from wherenext.evaluation.kept import resume
 from wherenext.evaluation.protocol import Protocol
 from wherenext.evaluation.results import Results
 from wherenext.evaluation.runs import Run, perform
+from wherenext.evaluation.source import as_checkins, describe_data
 from wherenext.executor import Cluster, make_executor
 from wherenext.models.registry import DEFAULT
 
@@ -94,17 +95,6 @@ def prepare(
     return rules, field
 
 
-def as_checkins(source: Any) -> Checkins:
-    if not isinstance(source, Checkins):
-        from wherenext.data.reader import read
-
-        source = read(source)
-    if not len(source):
-        raise InputError("There are no check-ins to evaluate on.")
-    checkins: Checkins = source
-    return checkins
-
-
 def set_exams(checkins: Checkins, protocol: Protocol) -> list[Exam]:
     """One for each repeat. They differ only where the split is random."""
     if protocol.name == "slots" and "part" not in checkins.rows.columns:
@@ -122,12 +112,3 @@ def runs_of(contender: Contender, exams: list[Exam], workers: int | None = 1) ->
 
 def users_of(exams: list[Exam]) -> pl.Series:
     return pl.concat(exam.questions["user"] for exam in exams)
-
-
-def describe_data(checkins: Checkins) -> dict[str, Any]:
-    return {
-        "checkins": len(checkins),
-        "users": checkins.rows["user"].n_unique(),
-        "places": checkins.rows["place"].n_unique(),
-        "sha256": fingerprint(checkins),
-    }

@@ -28,14 +28,11 @@ class Contender:
         return {name: value for name, value in self.settings.items() if value != defaults[name]}
 
 
-def contender(entry: Entry, protocol: Protocol, label: str | None = None) -> Contender:
+def contender(label: str, entry: Entry, protocol: Protocol) -> Contender:
     model, given = unpack(entry)
     scorer = find_scorer(model)
-    shown = ", ".join(f"{name}={value}" for name, value in given.items())
     if protocol.name == "slots" and "slot_hours" in scorer.settings_type().to_dict():
         given = {"slot_hours": protocol.slot_hours, **given}
-    name = label_of(model, scorer)
-    label = label or (f"{name} ({shown})" if shown else name)
     return Contender(label, scorer, parse_settings(scorer, given).to_dict())
 
 
@@ -44,23 +41,30 @@ def label_of(model: Model, scorer: type[Scorer]) -> str:
     return model if isinstance(model, str) and ".py:" not in model else scorer.name
 
 
-def line_up(models: Entries, protocol: Protocol, rivals: bool) -> list[Contender]:
+def labelled(models: Entries) -> dict[str, Entry]:
     """A mapping gives the labels. A model with settings is a pair: ("sts", {"root": 6})."""
     if isinstance(models, Mapping):
-        field = [contender(entry, protocol, str(label)) for label, entry in models.items()]
-    else:
-        alone = isinstance(models, str) or _has_settings(models) or not isinstance(models, Iterable)
-        entries: Any = [models] if alone else models
-        field = [contender(entry, protocol) for entry in entries]
-    labels = [one.label for one in field]
-    for label in labels:
-        if labels.count(label) > 1:
+        return {str(label): entry for label, entry in models.items()}
+    alone = isinstance(models, str) or _has_settings(models) or not isinstance(models, Iterable)
+    entries: Any = [models] if alone else models
+    found: dict[str, Entry] = {}
+    for model, given in map(unpack, entries):
+        scorer = find_scorer(model)
+        shown = ", ".join(f"{name}={value}" for name, value in given.items())
+        label = label_of(model, scorer) + (f" ({shown})" if shown else "")
+        if label in found:
             raise InputError(f"The model {label!r} is named twice. Give each its own label.")
+        found[label] = scorer, given
+    return found
+
+
+def line_up(models: Entries, protocol: Protocol, rivals: bool) -> list[Contender]:
+    entries = labelled(models)
     if rivals:
-        field += [contender(name, protocol) for name in RIVALS if name not in labels]
-    if not field:
+        entries |= {name: name for name in RIVALS if name not in entries}
+    if not entries:
         raise InputError("Name at least one model to evaluate.")
-    return field
+    return [contender(label, entry, protocol) for label, entry in entries.items()]
 
 
 def share_settings(

@@ -4,9 +4,7 @@ import polars as pl
 
 from wherenext.evaluation.next_visits import PER_USER
 from wherenext.evaluation.protocol import Protocol
-
-_COUNTS = ("questions",)
-_COSTS = ("fit_seconds", "answer_ms")
+from wherenext.evaluation.runs import COSTS
 
 
 def main_metrics(protocol: Protocol, subset: str) -> tuple[str, ...]:
@@ -29,6 +27,8 @@ def wide(figures: pl.DataFrame, index: list[str], intervals: tuple[str, ...] = (
 def _cell(metric: str, value: float | None, low: float | None, high: float | None) -> str:
     if value is None:
         return ""
-    if metric in _COUNTS + _COSTS:
-        return f"{value:,.0f}" if metric in _COUNTS else f"{value:,.2f}"
+    if metric == "questions":
+        return f"{value:,.0f}"
+    if metric in COSTS:
+        return f"{value:,.2f}"
     return f"{value:.4f}" if low is None else f"{value:.4f} ({low:.4f} to {high:.4f})"

@@ -56,8 +56,12 @@ def make_exam(checkins: Checkins, protocol: Protocol, seed: int) -> Exam:
         )
     names = ROW_SCHEMA.names()
     return Exam(
-        *(protocol, checkins.with_rows(train.select(names)), later.select(names)),
-        *(waypoints, questions, _notes(rows, protocol, given="part" in every.columns)),
+        protocol,
+        checkins.with_rows(train.select(names)),
+        later.select(names),
+        waypoints,
+        questions,
+        _notes(rows, protocol, given="part" in every.columns),
     )
 
 

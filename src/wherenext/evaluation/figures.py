@@ -10,7 +10,7 @@ from wherenext.evaluation import metrics
 from wherenext.evaluation.bootstrap import Bootstrap, Estimate
 from wherenext.evaluation.next_visits import PER_USER, SUBSETS
 from wherenext.evaluation.protocol import Protocol
-from wherenext.evaluation.runs import Outcome, Run
+from wherenext.evaluation.runs import COSTS, Outcome, Run
 
 Figures = dict[tuple[str, str], Estimate]
 """By subset and metric."""
@@ -44,7 +44,7 @@ def figures_of(runs: Sequence[Run], outcomes: Sequence[Outcome], bootstrap: Boot
                 found |= metrics.calibration(some, bootstrap)
         found["questions"] = np.array([some.height / len(runs)])
         figures |= {(subset, metric): estimate for metric, estimate in found.items()}
-    return figures | {(COST, name): _mean(outcomes, name) for name in ("fit_seconds", "answer_ms")}
+    return figures | {(COST, name): _mean(outcomes, name) for name in COSTS}
 
 
 def _subsets(protocol: Protocol) -> Iterator[tuple[str, pl.Expr, metrics.Ratios]]:

@@ -9,24 +9,14 @@ from pathlib import Path
 
 import polars as pl
 
-from wherenext.data.checkins import Checkins
 from wherenext.errors import InputError
-from wherenext.evaluation.runs import Outcome, Run, perform
+from wherenext.evaluation.runs import COSTS, Outcome, Run, perform
 from wherenext.executor import Executor
 from wherenext.files import make_folder, replacing
 from wherenext.progress import track
 from wherenext.version import __version__
 
-_NUMBERS = ("coverage", "fit_seconds", "answer_ms")
-
-
-def fingerprint(checkins: Checkins) -> str:
-    """SHA-256 of all that was read, whatever file it came from."""
-    digest = hashlib.sha256(repr(checkins.clock).encode())
-    for table in (checkins.to_frame(), checkins.places, checkins.categories, checkins.friends):
-        for some in table.iter_slices(100_000):
-            digest.update(some.write_csv().encode())
-    return digest.hexdigest()
+_NUMBERS = ("coverage", *COSTS)
 
 
 def resume(
@@ -52,7 +42,7 @@ def _key(run: Run, data: str) -> str:
     source = None
     if not scorer.__module__.startswith("wherenext."):  # a researcher's, which they may edit
         try:
-            source = Path(inspect.getfile(scorer)).read_text("utf-8")
+            source = scorer.__qualname__, Path(inspect.getfile(scorer)).read_bytes().hex()
         except (OSError, TypeError):
             raise InputError(f"To keep its runs, define {scorer.name} in a file.") from None
     model = [scorer.name, scorer.version, source, run.contender.settings, run.seed]

@@ -35,10 +35,12 @@ def next_visits(checkins: Checkins, protocol: Protocol) -> pl.DataFrame:
     counted = _FIRST_VISIT & IS_TRAINING if protocol.name == "sts" else _FIRST_VISIT
     subset = (
         pl.when(_ROW.min().over("user") >= _KNOWN)
-        .then(3)
+        .then(pl.lit("unknown user"))
         .when(~pl.col("exists"))
-        .then(2)
-        .otherwise((~_RETURNS).cast(pl.Int32))
+        .then(pl.lit("unknown place"))
+        .when(_RETURNS)
+        .then(pl.lit("return"))
+        .otherwise(pl.lit("first visit"))
     )
     rows = rows.with_columns(counted=counted.cast(pl.Int64), ask=_asked(rows, protocol))
     questions = rows.select(
@@ -46,7 +48,7 @@ def next_visits(checkins: Checkins, protocol: Protocol) -> pl.DataFrame:
         "ask",
         at=pl.col("time") if protocol.timed else pl.lit(None, pl.Datetime("us")),
         truth=pl.concat_list("place"),
-        subset=subset.replace_strict(dict(enumerate(SUBSETS))),
+        subset=subset,
         slot=0,
         history=pl.col("counted").cum_sum().over("user") - pl.col("counted"),
         hidden=pl.col("exists") & ~pl.col("eligible"),

@@ -8,6 +8,7 @@ from wherenext.errors import InputError, unknown
 from wherenext.history.rules import Rules
 from wherenext.models.settings import Settings, setting
 
+_DEEPEST = 10_000
 _NO_RULES = {"min_visitors": 0, "hide_homes": False}
 PROTOCOLS: dict[str, dict[str, Any]] = {
     "replay": {},
@@ -29,7 +30,7 @@ class Protocol(Settings):
     part: Literal["val", "test"] = setting(default="test", help="The part that is asked about.")
     train_share: float = setting(default=0.8, gt=0, le=0.99, help="The share for training.")
     ks: tuple[int, ...] = setting(default=(1, 5, 10, 20), help="The list lengths to report.")
-    depth: int = setting(default=100, ge=1, le=10_000, help="How many places are asked for.")
+    depth: int = setting(default=100, ge=1, le=_DEEPEST, help="How many places are asked for.")
     seed: int = setting(default=0, ge=0, le=2**32, help="Of the split, the models and the draws.")
     repeats: int | None = setting(default=None, ge=1, le=100, help="Seeds to average over.")
     max_questions: int | None = setting(default=None, ge=1, help="Ask a draw of so many.")
@@ -53,10 +54,10 @@ class Protocol(Settings):
         for key, takers in _ONLY_FOR.items():
             if name not in takers and getattr(protocol, key) != getattr(cls, key):
                 raise InputError(f"{key} is an option of {' and '.join(takers)}, not of {name}.")
+        if name == "slots" and "depth" not in given:  # none of its figures reads further down
+            protocol = replace(protocol, depth=min(max((1, *protocol.ks)), _DEEPEST))
         if not protocol.ks or not all(1 <= k <= protocol.depth for k in protocol.ks):
             raise InputError(f"ks must be list lengths from 1 to the depth, {protocol.depth}.")
-        if name == "slots" and "depth" not in given:  # none of its figures reads further down
-            return replace(protocol, depth=max(protocol.ks))
         return protocol
 
     @property

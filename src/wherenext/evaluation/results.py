@@ -11,11 +11,9 @@ from wherenext.evaluation.bootstrap import Estimate, summary
 from wherenext.evaluation.contenders import Contender
 from wherenext.evaluation.figures import Figures
 from wherenext.evaluation.protocol import Protocol
+from wherenext.evaluation.source import DATA_SENTENCE
 from wherenext.version import __version__
 
-DATA_SENTENCE = (
-    "Data: {checkins:,} check-ins, {users:,} users, {places:,} places; SHA-256 {sha256:.16}."
-)
 _SCHEMA = pl.Schema(
     dict.fromkeys(("model", "subset", "metric"), pl.String())
     | dict.fromkeys(("value", "low", "high"), pl.Float64())

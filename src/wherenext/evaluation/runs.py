@@ -10,6 +10,8 @@ from wherenext.evaluation.contenders import Contender
 from wherenext.evaluation.exam import Exam
 from wherenext.recommender import fit
 
+COSTS = ("fit_seconds", "answer_ms")
+
 
 @dataclass(frozen=True)
 class Run:

@@ -1,20 +1,21 @@
 """Searching a model's declared settings, on validation data alone."""
 
 from collections.abc import Mapping
-from dataclasses import Field, dataclass, fields
+from dataclasses import Field, dataclass, fields, replace
 from typing import Any
 
 import polars as pl
 
 from wherenext.errors import InputError, require_extra, unknown
 from wherenext.evaluation.bootstrap import Bootstrap
-from wherenext.evaluation.comparison import as_checkins, runs_of, set_exams, users_of
+from wherenext.evaluation.comparison import runs_of, set_exams, users_of
 from wherenext.evaluation.contenders import Contender, Model, contender
 from wherenext.evaluation.exam import Exam
 from wherenext.evaluation.figures import figures_of
 from wherenext.evaluation.metrics import accuracy, retrieval
 from wherenext.evaluation.protocol import Protocol
 from wherenext.evaluation.runs import perform
+from wherenext.evaluation.source import as_checkins
 from wherenext.executor import Cluster, make_executor
 from wherenext.progress import track
 from wherenext.recommender.request import whole_number
@@ -53,7 +54,7 @@ def tune(
     metric, fixed = metric or rules.headline, dict(fixed or {})
     if metric not in (known := (retrieval if protocol == "slots" else accuracy)(rules.ks)):
         raise unknown("metric", metric, known)
-    start = contender((model, fixed), rules)
+    start = contender("trial", (model, fixed), rules)
     held = {*fixed, "slot_hours"} if protocol == "slots" else fixed
     searched = [
         item
@@ -75,9 +76,7 @@ def tune(
         for first in track(rounds, "Tuning", len(rounds)):
             asked = [search.ask() for _ in range(min(_ROUND, count - first))]
             proposals = [{item.name: _propose(trial, item) for item in searched} for trial in asked]
-            field = [
-                Contender(start.label, start.scorer, start.settings | one) for one in proposals
-            ]
+            field = [replace(start, settings=start.settings | one) for one in proposals]
             values = executor.map(_try, [(one, exams, metric) for one in field], "Trials")
             for trial, value in zip(asked, values, strict=True):
                 search.tell(trial, 0.0 if isinstance(value, str) else value)
@@ -123,12 +122,10 @@ def _try(task: tuple[Contender, list[Exam], str]) -> float | str:
 def _table(
     tried: list[tuple[Contender, float | str]], metric: str, names: list[str]
 ) -> pl.DataFrame:
-    failed = [isinstance(value, str) for _, value in tried]
-    values = [value for _, value in tried]
     columns = {
         "trial": range(len(tried)),
-        metric: [None if bad else value for bad, value in zip(failed, values, strict=True)],
+        metric: [None if isinstance(value, str) else value for _, value in tried],
         **{name: [one.settings[name] for one, _ in tried] for name in names},
-        "error": [value if bad else None for bad, value in zip(failed, values, strict=True)],
+        "error": [value if isinstance(value, str) else None for _, value in tried],
     }
     return pl.DataFrame(columns, schema_overrides={"error": pl.String}, strict=False)

@@ -2,6 +2,7 @@
 
 import importlib.util
 import sys
+import zlib
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
@@ -38,6 +39,8 @@ MODELS = {
     "trm": "baselines.trm:Trm",
 }
 ALIASES = {"geocf": "usg", "tempmf": "lrt"}
+FILE_MODULES = "wherenext_model_"
+"""How the name of a module begins that was run from a researcher's file."""
 
 
 def built_in(name: str) -> "type[Scorer]":
@@ -76,7 +79,8 @@ def parse_settings(scorer_type: "type[Scorer]", given: Mapping[str, Any]) -> "Se
 
 
 def _from_file(path: Path, title: str) -> object:
-    name = f"wherenext_model_{path.stem}"
+    # Files of one name in two folders are two modules.
+    name = f"{FILE_MODULES}{zlib.crc32(bytes(path.absolute())):08x}"
     spec = importlib.util.spec_from_file_location(name, path)
     if not path.is_file() or spec is None or spec.loader is None:
         raise InputError(f"There is no Python file at {path}.")

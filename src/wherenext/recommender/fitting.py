@@ -58,7 +58,7 @@ def fit(
     if not len(checkins):
         raise InputError("There are no check-ins to fit on.")
     history = History.of(checkins, rules)
-    notes = [hidden_note(history), *_unmatched_private(history)]
+    notes = [hidden_note(history), *unmatched_private(history)]
 
     scorer = scorer_type(history, parsed, seed)
     with executor:
@@ -116,7 +116,7 @@ def _refit(saved: Saved, scorer_type: type[Scorer]) -> Recommender:
     return Recommender(model.scorer, [note, *model.notes], saved.bookmark)
 
 
-def _unmatched_private(history: History) -> list[str]:
+def unmatched_private(history: History) -> list[str]:
     """A misspelt private category would expose homes; one that is yet to come is fine."""
     notes = []
     for label in history.log.rules.private_categories:

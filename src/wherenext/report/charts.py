@@ -66,7 +66,8 @@ def lines(frame: pl.DataFrame, x: dict[str, Any], y: dict[str, Any]) -> Figure:
         if name in RIVALS:
             colour, dash = _GREY, _DASHES[1 + RIVALS.index(name)]
         else:
-            colour, dash = COLOURS[number % 7], _DASHES[number // 7 % len(_DASHES)]
+            lap, shade = divmod(number, len(COLOURS))
+            colour, dash = COLOURS[shade], _DASHES[lap % len(_DASHES)]
         trace = {"type": "scatter", "name": plain(name), "line": {"color": colour, "dash": dash}}
         if some["x"].null_count():
             trace |= {"mode": "lines", "x": [along[0], along[-1]], "y": [some["value"][0]] * 2}

@@ -52,10 +52,8 @@ def by_list_length(figures: pl.DataFrame) -> dict[str, Figure]:
         some = figures.filter(pl.col("metric").str.starts_with(f"{kind}@"))
         some = some.with_columns(x=pl.col("metric").str.extract(r"@(\d+)").cast(pl.Int64))
         if some["x"].n_unique() > 1:
-            x, y = (
-                axis("Length of the list, k (places)"),
-                axis(axis_title(kind), rangemode="tozero"),
-            )
+            x = axis("Length of the list, k (places)")
+            y = axis(axis_title(kind), rangemode="tozero")
             charts[f"{name_of(kind)} by length of the list"] = lines(some, x, y)
     return charts
 

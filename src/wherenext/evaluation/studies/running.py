@@ -1,7 +1,7 @@
 """Running a study's experiments."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from itertools import islice
@@ -11,10 +11,18 @@ import polars as pl
 
 from wherenext.data.checkins import Checkins
 from wherenext.errors import InputError, unknown
-from wherenext.evaluation.comparison import as_checkins, compare
-from wherenext.evaluation.contenders import Entry, Model, line_up, share_settings, unpack
+from wherenext.evaluation.comparison import compare
+from wherenext.evaluation.contenders import (
+    Entries,
+    Entry,
+    labelled,
+    line_up,
+    share_settings,
+    unpack,
+)
 from wherenext.evaluation.protocol import Protocol
 from wherenext.evaluation.results import Results
+from wherenext.evaluation.source import as_checkins
 from wherenext.evaluation.studies.declared import STUDIES, Experiment
 from wherenext.executor import Cluster
 
@@ -52,7 +60,7 @@ def study(
     name: str,
     checkins: Any,
     *,
-    models: Sequence[Model] | None = None,
+    models: Entries | None = None,
     protocol: str | None = None,
     settings: Mapping[str, Any] | None = None,
     keep: str | os.PathLike[str] | None = None,
@@ -73,8 +81,7 @@ def study(
     for experiment in experiments:
         tables = []
         for x, field, given in _comparisons(experiment, options):
-            entries = {label: entry for label, (_, _, entry) in field.items()}
-            results = compare(checkins, entries, experiment.protocol, **running, **given)
+            results = compare(checkins, _entries(field), experiment.protocol, **running, **given)
             tables.append(_table(results, field, x))
         record, data = _record(experiment, results), results.describe_data()
         findings.append(Finding(experiment, results.protocol, pl.concat(tables), record))
@@ -83,7 +90,7 @@ def study(
 
 def plan(
     name: str,
-    models: Sequence[Model] | None,
+    models: Entries | None,
     protocol: str | None,
     settings: Mapping[str, Any],
     options: Mapping[str, Any],
@@ -98,8 +105,7 @@ def plan(
     if models:
         if not declared.any_models:
             raise InputError(f"{name} compares variants of its own models. Leave out models.")
-        labels = [one.label for one in line_up(models, Protocol(), rivals=False)]
-        named = dict(zip(labels, [models] if isinstance(models, str) else models, strict=True))
+        named = labelled(models)
         experiments = [replace(one, models=named) for one in experiments]
     elif any(_NEEDS_TORCH in one.models for one in experiments) and not find_spec("torch"):
         notes.append(f"{_NEEDS_TORCH} is left out: it needs the [neural] extra.")
@@ -111,17 +117,22 @@ def plan(
         share_settings([pair for e in experiments for pair in e.models.items()], settings)
     )
     experiments = [replace(e, models=dict(islice(shared, len(e.models)))) for e in experiments]
+    held = {key.rpartition(".")[2].replace("-", "_") for key in (*settings, *options)}
     for experiment in experiments:
-        if experiment.sweep and experiment.sweep.name in {**settings, **options}:
+        if experiment.sweep and experiment.sweep.name in held:
             raise InputError(f"{name} varies {experiment.sweep.name} itself. Leave it out.")
         for _, field, given in _comparisons(experiment, options):
             rules = Protocol.of(experiment.protocol, given)
-            line_up({label: entry for label, (_, _, entry) in field.items()}, rules, rivals=False)
+            line_up(_entries(field), rules, rivals=False)
     return experiments, notes
 
 
 Field = dict[str, tuple[str, float | None, Entry]]
 """By a label of its own: the series that an entry belongs to, and its swept setting."""
+
+
+def _entries(field: Field) -> dict[str, Entry]:
+    return {label: entry for label, (_, _, entry) in field.items()}
 
 
 def _comparisons(
