@@ -7,15 +7,14 @@ python benchmarks/reading.py batches  the fixed cost of the small batches that `
 
 import argparse
 import hashlib
-import multiprocessing
 import resource
 import tempfile
 import time
 import timeit
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from suite.measuring import in_own_process
 
 CITIES = 400
 TEXT = ("user", "place", "category")
@@ -26,11 +25,6 @@ COSTS = (
     "seconds, once imported",
     "CPU seconds, once imported",
 )
-
-
-def in_own_process(job, *args):
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(job, *args).result()
 
 
 def measured(job):

@@ -5,22 +5,28 @@
     python benchmarks/run.py gowalla cluster peers
 
 It prints the tables of docs/measurements.md, which states the floors. It needs Linux, the [test]
-and [neural] extras, and idle cores. With WHERENEXT_DATA, `start` uses the real New York.
+and [neural] extras, and idle cores. With WHERENEXT_DATA, `start` uses the real New York. `peers`
+needs that folder, and for RecBole the Python of peers/requirements.txt in WHERENEXT_PEERS.
+A job that fails is reported and the rest go on; the exit status is then 1.
 """
 
 import argparse
+import compileall
 import os
 import platform
 import subprocess
 import sys
 import tempfile
 import time
+import traceback
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 from suite import cities, commands, tables
 from suite.measuring import CPU_TIME, in_own_process
 
+import wherenext
 from wherenext.models.registry import MODELS
 
 MAIN = ("blend", "sts", "orient")
@@ -29,9 +35,9 @@ PEERS = (
     "reading.py pandas",
     "gaussian_process.py peer",
     "orientation.py peer",
-    "service.py speed",
+    "service.py speed --count 600",
+    "peers/compare.py phoenix fpmc FPMC",
 )
-PEER_MODELS = "peers/compare.py phoenix fpmc FPMC"
 
 
 def _call(name, *arguments):
@@ -44,8 +50,8 @@ def apart(name, *arguments):
     return in_own_process(_call, name, *arguments)
 
 
-class Run:
-    """Each part gives figures."""
+class Parts:
+    """Each part gives its jobs: a label, and a call that gives figures."""
 
     def __init__(self, given, folder):
         self.given, self.folder, self.done = given, folder, {}
@@ -58,51 +64,84 @@ class Run:
     def thorough(self, name):
         return name in self.main or self.given.thorough
 
-    def sizes(self, name):
-        return map(self.city, PAIR if self.thorough(name) else PAIR[1:])
+    def models_and_cities(self):
+        for name in self.models:
+            for size in PAIR if self.thorough(name) else PAIR[1:]:
+                yield f"{name}, {size}", name, self.city(size)
 
     def python(self):
+        """It leaves each model's file for the next two parts."""
+        given = self.city("tiny"), [*map(self.city, PAIR)]
         for name in self.models:
-            yield from apart("library.of_model", name, self.city("tiny"), [*map(self.city, PAIR)])
+            yield name, partial(apart, "library.of_model", name, *given)
 
     def command(self):
-        for name in self.models:
-            for city in self.sizes(name):
-                yield from commands.of_model(name, city, self.thorough(name))
+        for label, name, city in self.models_and_cities():
+            yield label, partial(commands.of_model, name, city, self.thorough(name))
 
     def http(self):
-        empty = apart("server.empty_route")
-        for name in self.models:
-            for city in self.sizes(name):
-                same = (f for f in self.done.get("python", ()) if f.subject == name)
-                library = {f.job: f.cost.seconds for f in same if f.size == city.size}
-                yield from apart("server.of_model", name, city, library, empty, commands.floor())
+        floors = apart("server.empty_route"), commands.floor()
+        for label, name, city in self.models_and_cities():
+            same = (f for f in self.done.get("python", ()) if f.subject == name)
+            library = {f.job: f.cost.seconds for f in same if f.size == city.size}
+            yield label, partial(apart, "server.of_model", name, city, library, *floors)
 
     def reports(self):
-        yield from apart("pages.of_cities", self.city("tiny"), [*map(self.city, PAIR)])
-        for size in PAIR:
-            yield from commands.of_pages(self.city(size))
+        pair = [*map(self.city, PAIR)]
+        yield "Python", partial(apart, "pages.of_cities", self.city("tiny"), pair)
+        for city in pair:
+            yield f"command, {city.size}", partial(commands.of_pages, city)
 
     def start(self):
-        yield from commands.start_up(self.city("like New York"))
+        yield "--help", commands.helps
+        real = os.environ.get("WHERENEXT_DATA")
+        city = None if real else self.city("like New York")
+        yield "recommend", partial(commands.first_answer, self.main[0], city, self.folder)
 
     def cold(self):
-        yield from map(commands.first_run, filter(self.thorough, self.models))
+        for name in filter(self.thorough, self.models):
+            yield name, partial(commands.first_run, name)
 
     def gowalla(self):
         for name in self.main:
             for size in GOWALLA:
-                yield from apart("scale.of_model", name, self.city("tiny"), self.city(size))
+                given = name, self.city("tiny"), self.city(size)
+                yield f"{name}, {size}", partial(apart, "scale.of_model", *given)
 
     def cluster(self):
-        yield from apart("scale.on_cluster", self.city("tiny"), self.city("like New York"))
+        given = self.city("tiny"), self.city("like New York")
+        yield "sts", partial(apart, "scale.on_cluster", *given)
 
     def peers(self):
-        """The scripts print for themselves. All but the first need WHERENEXT_DATA."""
-        for line in (*PEERS, PEER_MODELS) if os.environ.get("WHERENEXT_PEERS") else PEERS:
-            print(f"python benchmarks/{line}", flush=True)
-            subprocess.run([sys.executable, *line.split()], cwd=Path(__file__).parent, check=True)
-        return []
+        for line in PEERS:
+            yield line, partial(_script, line)
+
+
+def _script(line):
+    """It prints its own figures."""
+    print(f"\npython benchmarks/{line}", flush=True)
+    script, *arguments = line.split()
+    subprocess.run([sys.executable, Path(__file__).parent / script, *arguments], check=True)
+    return []
+
+
+def perform(part, jobs, failed):
+    """The figures of a part's jobs. Those that fail are added to `failed`."""
+    figures = []
+    try:
+        for label, job in jobs:
+            start = time.perf_counter()
+            try:
+                for figure in job():
+                    figures.append(figure)  # kept, should the job's next step fail
+            except (Exception, SystemExit):
+                traceback.print_exc()
+                failed.append(f"{part}: {label}")
+            print(f"{part}: {label}, {time.perf_counter() - start:.0f} s", file=sys.stderr)
+    except (Exception, SystemExit):
+        traceback.print_exc()
+        failed.append(f"{part}: preparing")
+    return figures
 
 
 PARTS = ("python", "command", "http", "reports", "start", "cold", "gowalla", "cluster", "peers")
@@ -123,7 +162,8 @@ def main():
     parser.add_argument(
         "--thorough",
         action="store_true",
-        help=f"in command, http and cold, give every model all that {', '.join(MAIN)} get",
+        help=f"give every model what only {', '.join(MAIN)} get: the small city in command and "
+        "http, the commands fit and evaluate, and cold",
     )
     parser.add_argument(
         "--cpu", action="store_true", help="CPU time of all threads, for a busy machine"
@@ -139,16 +179,21 @@ def main():
             parser.error("http and cluster go by the wall clock; name the other parts")
         os.environ[CPU_TIME] = "1"
     print(f"Python {platform.python_version()} on {len(os.sched_getaffinity(0))} cores")
+    # As installing does. Otherwise each command may be timed while it compiles Python's bytecode.
+    compileall.compile_dir(Path(wherenext.__file__).parent, quiet=1)
+    failed = []
     with tempfile.TemporaryDirectory() as folder:
-        run = Run(given, folder)
+        run = Parts(given, folder)
         for part in parts:
             start = time.perf_counter()
-            run.done[part] = figures = list(getattr(run, part)())
+            run.done[part] = figures = perform(part, getattr(run, part)(), failed)
             print(f"\n## {part} ({time.perf_counter() - start:.0f} s)\n", flush=True)
-            if figures:
-                print(as_table(part, figures), flush=True)
             if given.csv:
                 tables.write_csv(run.done, given.csv)
+            if figures:
+                print(as_table(part, figures), flush=True)
+    if failed:
+        raise SystemExit(f"Failed: {'; '.join(failed)}.")
 
 
 if __name__ == "__main__":

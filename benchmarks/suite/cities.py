@@ -19,6 +19,7 @@ SIZES = {
 MONDAY = datetime(2013, 2, 18)
 DAY_PLAN = [MONDAY + timedelta(hours=hour) for hour in (8, 9, 12.5, 18, 20)]
 QUERIES, ARRIVALS, QUESTIONS = 200, 40, 100
+_BRIEF = {"epochs": 2, "sweeps": 2, "questions": 3000}
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class City:
         return wn.read(self.checkins, **self.side_tables)
 
     def file(self, name):
-        """ "queries", or "arrivals": check-ins that follow the others."""
+        """Of "queries", or of "arrivals": check-ins that follow the others."""
         return self.folder / f"{name}.parquet"
 
     def frame(self, name):
@@ -53,12 +54,23 @@ class City:
 
         return pl.read_parquet(self.file(name))
 
+    def model_path(self, name):
+        return self.folder / f"{name}.wn"
+
     def model(self, name):
-        """The file of a fitted model."""
-        path = self.folder / f"{name}.wn"
+        """The file of a fitted model, which an earlier part may have left."""
+        path = self.model_path(name)
         if not path.exists():
             in_own_process(_fit, self, name, path)
         return path
+
+
+def brief_training(name):
+    """Settings under which a model runs all its code and learns little."""
+    from wherenext.models.registry import built_in
+
+    declared = built_in(name).settings_type().to_dict()
+    return {key: value for key, value in _BRIEF.items() if key in declared}
 
 
 @cache

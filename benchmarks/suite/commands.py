@@ -1,10 +1,10 @@
 """The command: whole processes, beside one that only imports NumPy, Polars and Numba."""
 
-import os
 import tempfile
 from functools import cache
+from pathlib import Path
 
-from suite.cities import DAY_PLAN, QUESTIONS
+from suite.cities import DAY_PLAN, QUESTIONS, brief_training
 from suite.measuring import IMPORTS, WHERENEXT, Figure, in_own_process, in_turns, run
 
 _FEW = ("--max-questions", QUESTIONS)
@@ -16,20 +16,22 @@ def floor():
     return in_turns([IMPORTS], 5)[0].seconds
 
 
-def of_model(name, city, every_job):
-    path, other = city.model(name), city.folder / "other.wn"
-    jobs = {"query": ("recommend", path, *_ASK)}
-    if every_job:
-        answers = city.folder / "answers.parquet"
-        jobs |= {
-            "batch": ("recommend", path, "--queries", city.file("queries"), "-o", answers),
-            "plan": ("plan", path, "--user", "1", *(f"--at={at.isoformat()}" for at in DAY_PLAN)),
-            "observe": ("update", path, city.file("arrivals"), "-o", other),
-            "forget": ("forget", path, "--user", "1", "-o", other),
-            "fit": ("fit", *city.options, "--model", name, "-o", other),
-            "evaluate": ("evaluate", *city.options, "--models", name, "--no-rivals", *_FEW),
-        }
-    return [Figure(name, job, city.size, run(*WHERENEXT, *a), floor()) for job, a in jobs.items()]
+def of_model(name, city, also_fit):
+    other, answers = city.folder / "other.wn", city.folder / "answers.parquet"
+
+    def figure(job, *arguments):
+        return Figure(name, job, city.size, run(*WHERENEXT, *arguments), floor())
+
+    if also_fit:
+        yield figure("fit", "fit", *city.options, "--model", name, "-o", city.model_path(name))
+    path = city.model(name)
+    yield figure("query", "recommend", path, *_ASK)
+    yield figure("batch", "recommend", path, "--queries", city.file("queries"), "-o", answers)
+    yield figure("plan", "plan", path, "--user=1", *(f"--at={at.isoformat()}" for at in DAY_PLAN))
+    yield figure("observe", "update", path, city.file("arrivals"), "-o", other)
+    yield figure("forget", "forget", path, "--user=1", "-o", other)
+    if also_fit:
+        yield figure("evaluate", "evaluate", *city.options, "--models", name, "--no-rivals", *_FEW)
 
 
 def of_pages(city):
@@ -43,41 +45,39 @@ def of_pages(city):
             "study": ("study", "fusion", *given, "--repeats=1", "-o", empty, *_FEW),
             "tune": ("tune", *given, "--model=orient", "--trials=5", "-o", tuned, *_FEW),
         }
-        return [
-            Figure(job, "command", city.size, run(*WHERENEXT, *arguments), floor())
-            for job, arguments in jobs.items()
-        ]
+        for job, arguments in jobs.items():
+            yield Figure(job, "command", city.size, run(*WHERENEXT, *arguments), floor())
 
 
-def start_up(city):
-    """Each command's help, and one answer from a model of New York's size."""
+def helps():
     from wherenext.cli import COMMANDS
 
-    figures = [
-        Figure(f"{command} --help", "", "", run(*WHERENEXT, command, "--help"), floor())
-        for command in COMMANDS
-    ]
-    path, label = city.folder / "nyc.wn", "recommend, New York"
-    if os.environ.get("WHERENEXT_DATA"):
-        in_own_process(_fit_new_york, path)
-    else:
-        path, label = city.model("blend"), "recommend, a city like New York"
+    for command in COMMANDS:
+        yield Figure(f"{command} --help", "", "", run(*WHERENEXT, command, "--help"), floor())
+
+
+def first_answer(name, city, folder):
+    """One answer from a saved model of this city, or without one of the real New York."""
+    path = Path(folder, "new-york.wn")
+    in_own_process(_fit_briefly, name, city, path)
     command = (*WHERENEXT, "recommend", path, *_ASK)
     run(*command)
     answer, imports = in_turns([command, IMPORTS], 7)
-    return [*figures, Figure(label, "", "", answer, imports.seconds)]
+    label = f"recommend, {name}, {'a city like ' if city else ''}New York"
+    yield Figure(label, "", "", answer, imports.seconds)
 
 
-def _fit_new_york(path):
+def _fit_briefly(name, city, path):
+    """How long a model trained has no bearing on how soon it answers."""
     from datasets import nyc
 
     import wherenext as wn
 
-    wn.fit(nyc()).save(path)
+    wn.fit(city.read() if city else nyc(), name, **brief_training(name)).save(path)
 
 
 def first_run(name):
     """The demo with nothing compiled, beside the same demo straight afterwards."""
     with tempfile.TemporaryDirectory() as empty:
         cold, warm = (run(*WHERENEXT, "demo", "--model", name, NUMBA_CACHE_DIR=empty) for _ in "12")
-    return Figure(f"demo --model {name}, first run", "", "", cold, warm.seconds)
+    yield Figure(f"demo --model {name}, first run", "", "", cold, warm.seconds)

@@ -7,24 +7,18 @@ from functools import partial
 import polars as pl
 
 import wherenext as wn
-from suite.cities import DAY_PLAN, QUESTIONS
+from suite.cities import DAY_PLAN, QUESTIONS, brief_training
 from suite.measuring import Figure, once, timed
 
 
 def of_model(name, rehearsal, cities):
     """The rehearsal loads or compiles all the code that the jobs run."""
-    _jobs(name, rehearsal, fit_options=_quick(name))
+    _jobs(name, rehearsal, brief_training(name))
     return [figure for city in cities for figure in _jobs(name, city, {})]
 
 
-def _quick(name):
-    from wherenext.models.registry import built_in
-
-    return dict.fromkeys({"epochs", "sweeps"} & built_in(name).settings_type().to_dict().keys(), 2)
-
-
 def _jobs(name, city, fit_options):
-    checkins, path = city.read(), city.folder / f"{name}.wn"
+    checkins, path = city.read(), city.model_path(name)
     queries, arrivals = city.frame("queries"), city.frame("arrivals")
     asked, users = queries.rows(), queries["user"].unique(maintain_order=True).to_list()
     rows, fitted = checkins.to_frame(), {}

@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 
 import wherenext as wn
+from suite.cities import brief_training
 from suite.measuring import Figure, once, timed
 
 
 def of_model(name, rehearsal, city):
     """One size to a process, so that its peak owes nothing to another."""
     asked, path = city.frame("queries").rows(), city.folder / "model.wn"
-    wn.fit(rehearsal.read(), name).recommend("1", asked[0][1])
+    wn.fit(rehearsal.read(), name, **brief_training(name)).recommend("1", asked[0][1])
     costs = {}
     checkins, costs["read"] = once(city.read)
     model, costs["fit"] = once(partial(wn.fit, checkins, name))

@@ -4,11 +4,11 @@ import csv
 
 
 def duration(seconds):
-    for unit, scale in (("µs", 1e6), ("ms", 1e3), ("s", 1)):
-        if seconds * scale < 999.5 or unit == "s":
-            value = seconds * scale
-            return f"{value:.{2 if value < 0.995 else 1 if value < 9.95 else 0}f} {unit}"
-    raise AssertionError
+    unit, scale = (
+        ("µs", 1e6) if seconds < 999.5e-6 else ("ms", 1e3) if seconds < 0.9995 else ("s", 1)
+    )
+    value = seconds * scale
+    return f"{value:.{1 if value < 9.95 else 0}f} {unit}"
 
 
 def times(ratio):
