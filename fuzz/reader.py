@@ -64,7 +64,7 @@ def tables(rows):
     tree = pl.DataFrame({"id": [1, 2, 3], "name": ["Food", "Café", "Tea"], "parent": [None, 1, 2]})
     queries = frame.select(
         "user", *where, at="time", n=3, categories=pl.lit("a|b"), exclude=pl.lit("[1]"), explain=1
-    )
+    ).with_columns(near=pl.lit("40,-74"), recent=pl.lit('[["1", "2013-02-18T11:30"]]'))
     sides = {"places": places, "categories": tree, "queries": queries}
     sides["friends"] = frame.select("user", friend="place")
     return [
@@ -152,7 +152,7 @@ def run_case(folder, seeds, random):
     if random.random() < 0.03:
         tree = {"categories": [{"id": 1, "name": "a", "categories": [{"url": "/2", "name": "b"}]}]}
         (folder / "tree.json").write_text(json.dumps(spoil_value(random, tree)))
-        side_tables.read_categories(folder / "tree.json")
+        wn.read(seeds[0][1], categories=folder / "tree.json")
         return
     source = folder / "case"
     if random.random() < 0.75:

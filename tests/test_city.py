@@ -67,7 +67,9 @@ def test_density_stays_the_same_as_the_city_grows():
     assert density(10_000) == pytest.approx(density(1000), rel=0.2)
 
 
-@pytest.mark.parametrize("wrong", [{"users": 0}, {"checkins": 5}, {"seed": -1}, {"places": 2.5}])
+@pytest.mark.parametrize(
+    "wrong", [{"users": 0}, {"users": True}, {"checkins": 5}, {"seed": -1}, {"places": 2.5}]
+)
 def test_impossible_sizes_are_refused(wrong):
     with pytest.raises(wn.InputError, match=next(iter(wrong))):
         generate_city(**wrong)

@@ -1,4 +1,4 @@
-"""Writing a file all at once or not at all."""
+"""Paths, and writing a file all at once or not at all."""
 
 import os
 import secrets
@@ -10,10 +10,17 @@ from typing import BinaryIO
 from wherenext.errors import InputError
 
 
+def as_path(path: object) -> Path:
+    """With `~` for the home folder."""
+    if not isinstance(path, str | os.PathLike) or "\0" in (text := os.fsdecode(path)):
+        raise InputError(f"{path!r:.100} is not the path of a file.")
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib's raises for ~nobody)
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str], mode: int = 0o600) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` once it is whole and on disk."""
-    target = Path(os.path.realpath(path))
+    target = Path(os.path.realpath(as_path(path)))
     draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
     try:
         if target.exists() and not target.is_file():

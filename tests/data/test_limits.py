@@ -3,6 +3,7 @@ import io
 import zipfile
 
 import polars as pl
+import pyarrow.parquet as pq
 import pytest
 from support.files import HEADER, NEW_YORK, left_out, lines, save
 
@@ -33,6 +34,7 @@ PAST_A_LIMIT = {
     "keys": lambda: b"".join(b'{"k%d": 1}\n' % n for n in range(3000)),
     "gzip": lambda: gzip.compress(HEADER.encode() + b"\n" * 3_000_000),
     "parquet": lambda: parquet_of(pl.select(user=pl.repeat(1, 500_000))),
+    "parquet text": lambda: parquet_of(FRAME.with_columns(name=pl.lit("x" * 3_000_000))),
     "zip": lambda: workbook_with(b"<sheetData>", b"<sheetData>" + b" " * 3_000_000),
     "far cell": lambda: workbook_with(b'r="E2"', b'r="XFD1048576"'),
     "far row": lambda: workbook_with(
@@ -63,6 +65,34 @@ def test_a_file_cut_in_half_is_refused(form):
         getattr(FRAME, f"write_{form}")(whole)
     with pytest.raises(wn.InputError, match=r"cut short|not valid JSON"):
         wn.read(io.BytesIO(whole.getvalue()[: len(whole.getvalue()) // 2]))
+
+
+@pytest.mark.parametrize(("at", "words"), [(7, "limit"), (12, "claims more")])
+def test_a_parquet_page_that_asks_for_gigabytes_never_reaches_the_parser(at, words):
+    """The first page's unpacked size, and the number of words in its dictionary."""
+    pq.write_table(FRAME.select("user").to_arrow(), content := io.BytesIO(), compression="zstd")
+    whole = content.getvalue()
+    claims = whole[:at] + b"\xfe\xff\xff\xff\x0f" + whole[at + 1 :]
+    with pytest.raises(wn.InputError, match=words):
+        wn.read(io.BytesIO(claims))
+
+
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+def test_parquet_in_many_pages_and_row_groups_passes_the_check(version):
+    frame = wn.generate_city(10).to_frame()
+    table = frame.with_columns(flag=True, tags=pl.concat_list("user", "place"), no=None).to_arrow()
+    options = {"data_page_size": 100, "write_batch_size": 50, "write_page_index": True}
+    with pq.ParquetWriter(
+        content := io.BytesIO(), table.schema, data_page_version=version, **options
+    ) as writer:
+        writer.write_table(table.slice(0, 0))
+        writer.write_table(table, row_group_size=250)
+    assert wn.read(io.BytesIO(content.getvalue())).to_frame().equals(frame)
+
+
+def test_packed_parquet_is_named_for_what_it_is():
+    with pytest.raises(wn.InputError, match="Unpack it first"):
+        wn.read(io.BytesIO(gzip.compress(parquet_of(FRAME))))
 
 
 def test_an_arrow_file_never_reaches_its_parser():

@@ -228,3 +228,14 @@ def test_utf8_that_starts_only_after_what_is_examined_is_not_garbled(tmp_path, m
     assert wn.read(save(tmp_path, rows)).rows["name"][-1] == "Café"
     with pytest.raises(wn.InputError, match="encoding="):
         wn.read(save(tmp_path, rows, encoding="cp1252"))
+
+
+def test_ascii_is_never_taken_for_a_code_page():
+    text = wn.generate_city(20).to_frame().drop("utc").write_csv(separator=";")
+    assert wn.read(io.StringIO(text)).report.sources[0].form.startswith("utf-8")
+
+
+def test_a_city_in_antarctica_suggests_swapped_columns(tmp_path):
+    for header, is_suggested in ((HEADER, False), ("user,place,time,lon,lat", True)):
+        report = wn.read(save(tmp_path, [header, *lines(5)])).report
+        assert ("swapped" in str(report)) == is_suggested

@@ -176,3 +176,9 @@ def test_single_times_of_other_types():
 def test_what_is_no_single_time_is_refused(value):
     with pytest.raises(wn.InputError):
         parse_moment(value)
+
+
+def test_epochs_that_a_spreadsheet_rounded_are_refused():
+    with pytest.raises(wn.InputError, match="lost their last digits"):
+        read_times(["1.33348E+09", "1,3335E+09"])
+    assert read_times(["1.3335E+09", "1333476009"])["utc"].dt.epoch("s")[0] == 1_333_500_000

@@ -1,13 +1,24 @@
 import json
+from datetime import datetime
 
+import pandas as pd
+import polars as pl
 import pytest
 from support.files import NEW_YORK, save
 
 import wherenext as wn
 from wherenext.data.checkins import PLACE_SCHEMA
-from wherenext.data.side_tables import read_categories, read_friends, read_places, read_queries
+from wherenext.data.side_tables import read_places, read_queries
 
 TREE = [("1", "Food", None), ("2", "Café", "1"), ("3", "Tea", "2")]
+
+
+def beside_a_check_in(**tables):
+    return wn.read([{"user": 1, "place": "a", "time": "2012-04-03 08:00", **NEW_YORK}], **tables)
+
+
+def read_categories(source):
+    return beside_a_check_in(categories=source).categories
 
 
 def test_a_row_keeps_its_own_position_and_else_takes_its_places(tmp_path):
@@ -66,7 +77,7 @@ def test_each_friendship_counts_once(tmp_path):
     rows = ["user1\tuser2", "user2\tuser1", "user3\tuser3", "user3\tuser1"]
     pairs = [("user1", "user2"), ("user3", "user1")]
     for source in (save(tmp_path, rows, "a"), save(tmp_path, ["uid\tfid", *rows], "b"), pairs):
-        assert read_friends(source).rows() == pairs
+        assert beside_a_check_in(friends=source).friends.rows() == pairs
 
 
 def test_queries_are_typed_and_their_dates_settled_together(tmp_path):
@@ -92,3 +103,17 @@ def test_queries_are_typed_and_their_dates_settled_together(tmp_path):
         read_queries(save(tmp_path, rows[:2]))
     with pytest.raises(wn.InputError, match="n not a valid number, first at line 2"):
         read_queries(save(tmp_path, ["user,n", "1,2.5"]))
+
+
+def test_near_and_recent_are_columns_of_queries_in_any_form(tmp_path):
+    model, visit = wn.fit(wn.generate_city(10), "popular"), ("place-7", datetime(2013, 2, 18, 11))
+    queries = [{"user": "x", "near": (40.73, -73.99)}, {"user": "x", "recent": [visit]}]
+    expected = pl.concat(model.recommend(**query, n=3) for query in queries)
+    rows = ["user;near;recent", "x;40.73, -73.99;", f'x;;[["place-7", "{visit[1]}"]]']
+    named = [queries[0], {"user": "x", "recent": [{"place": visit[0], "time": visit[1]}]}]
+    pl.DataFrame(named).write_parquet(tmp_path / "q.parquet")
+    for source in (queries, pd.DataFrame(queries), save(tmp_path, rows), tmp_path / "q.parquet"):
+        assert model.recommend_many(source, n=3).drop("query", "user").equals(expected)
+    for bad in ("place-7", ["place-7"], [visit, 3]):
+        with pytest.raises(wn.InputError, match=r"pairs, first at row 1. Correct them\.$"):
+            read_queries([{"user": "x", "recent": bad}])

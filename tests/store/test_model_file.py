@@ -143,6 +143,17 @@ def test_a_missing_file_or_a_folder_is_a_mistake(tmp_path):
             wn.load(path)
 
 
+def test_a_path_may_start_at_home_and_must_be_a_path(path, monkeypatch):
+    monkeypatch.setenv("HOME", str(path.parent))
+    model = wn.load("~/city.wn", Counting)
+    model.save("~/again.wn")
+    assert path.with_name("again.wn").exists()
+    for wrong in (None, "a\0b"):
+        for job in (wn.load, model.save):
+            with pytest.raises(wn.InputError, match="not the path of a file"):
+                job(wrong)
+
+
 def test_outdated_parameters_are_fitted_again_and_newer_ones_refused(path, caplog):
     rewrite(path, lambda manifest, _: manifest["settings"].update(dropped_since=1))
     model = wn.load(path, CountingAgain)

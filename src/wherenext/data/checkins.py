@@ -55,11 +55,11 @@ class Checkins:
     Sorted by `utc`, equal instants in the source's order, with no repeats. Only the last three
     columns of the schema hold nulls. Text columns may be dictionary-encoded.
     """
-    places: pl.DataFrame = field(default_factory=PLACE_SCHEMA.to_frame)
+    places: pl.DataFrame = field(default_factory=PLACE_SCHEMA.to_frame().clone)
     """The user's table of places, one row each. Null means not stated."""
-    categories: pl.DataFrame = field(default_factory=TREE_SCHEMA.to_frame)
+    categories: pl.DataFrame = field(default_factory=TREE_SCHEMA.to_frame().clone)
     """The category tree, parents before children. `parent` is an id, or null at the top."""
-    friends: pl.DataFrame = field(default_factory=FRIEND_SCHEMA.to_frame)
+    friends: pl.DataFrame = field(default_factory=FRIEND_SCHEMA.to_frame().clone)
     """Each friendship once, in either direction."""
     clock: Clock = Clock()
     report: Report = field(default_factory=Report)

@@ -1,7 +1,7 @@
 """The account kept while reading, so that no row goes in silence."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
@@ -9,15 +9,19 @@ import polars as pl
 
 from wherenext.data.columns import Found
 from wherenext.data.limits import MOST_ROWS
+from wherenext.data.names import QUERIES
 from wherenext.data.report import LeftOut, Source
 from wherenext.data.sources.table import FAULT, LINE
+from wherenext.data.values import Faults
 from wherenext.errors import InputError
 
 USUAL_TOLERANCE = 0.05
 
-Faults = Mapping[str, pl.Series]
-"""For each reason, the rows that it makes unusable. A row counts under its first."""
 Cleaner = Callable[[pl.DataFrame], tuple[pl.DataFrame, Faults]]
+
+
+class UnusableRows(InputError):
+    lost: list[LeftOut]
 
 
 @dataclass
@@ -61,11 +65,17 @@ class Ledger:
         count = sum(reason.count for reason in lost)
         if count > self.tolerance * rows:
             limit = f", which is over {self.tolerance * 100:g}%" if self.tolerance else ""
-            raise InputError(
-                f"{count:,} of the {rows:,} rows of {name} cannot be used{limit}: "
-                f"{'; '.join(map(str, lost))}. Correct them, choose other columns with columns= "
-                "(--column), or leave them out with allow_unusable=True (--allow-unusable)."
+            fix = (
+                ", choose other columns with columns= (--column), or leave them out with "
+                "allow_unusable=True (--allow-unusable)"
             )
+            error = UnusableRows(
+                f"{count:,} of the {rows:,} rows of {name} cannot be used{limit}: "
+                f"{'; '.join(map(str, lost))}. "
+                f"Correct them{'' if lost[0].kind == QUERIES.kind else fix}."
+            )
+            error.lost = lost
+            raise error
 
 
 def tolerance_of(allow_unusable: object, otherwise: float) -> float:

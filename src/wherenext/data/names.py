@@ -112,6 +112,7 @@ FRIENDS = Vocabulary(
     needs=(("user",), ("friend",)),
     vague={"user": _joined("sourceid follower"), "friend": _joined("targetid followee")},
 )
+_ARGUMENTS = "n near within_km categories exclude new_only horizon recent explain"
 QUERIES = Vocabulary(
     "queries",
     {
@@ -120,18 +121,7 @@ QUERIES = Vocabulary(
         "date": _joined("date"),
         "lat": _POSITION["lat"],
         "lon": _POSITION["lon"],
-        **{
-            role: _joined(role)
-            for role in (
-                "n",
-                "within_km",
-                "categories",
-                "exclude",
-                "new_only",
-                "horizon",
-                "explain",
-            )
-        },
+        **{role: _joined(role) for role in _ARGUMENTS.split()},
     },
     needs=(("user",),),
     vague={"categories": _joined("category")},

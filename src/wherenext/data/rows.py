@@ -16,18 +16,17 @@ from wherenext.data.units import SECOND
 Locate = Callable[[list[str]], tuple[Floats, Floats]]
 TEXT_COLUMNS = [name for name, dtype in ROW_SCHEMA.items() if dtype == pl.String]
 _IDENTITY = ["user", "place", "time", "utc"]
-NO_POSITION = "no coordinates, in the row or for its place"
 
 
 @dataclass(frozen=True)
 class KnownPlaces:
     """Where a row that lacks its position or description may find them."""
 
-    table: pl.DataFrame | None
+    table: pl.DataFrame
     locate: Locate | None
 
     def fill(self, rows: pl.DataFrame) -> pl.DataFrame:
-        if self.table is not None and self.table.height:
+        if self.table.height:
             ids, by_code = self._numbered
             codes = rows["place"].cast(ids.dtype).to_physical()
             own = by_code[values.only(codes, codes < by_code.height)]
@@ -49,7 +48,6 @@ class KnownPlaces:
 
         The dictionary is built once, where a join or an Enum would build it for each batch.
         """
-        assert self.table is not None
         ids = self.table["place"].cast(pl.Categorical(pl.Categories.random()))
         return ids, self.table.drop("place")[ids.to_physical().arg_sort()]
 
@@ -70,7 +68,8 @@ def clean_checkins(
     if rows["lat"].has_nulls():
         nowhere = rows["lat"].is_null()
         at_zero = values.numbers(values.cells(batch, "lat")) == 0
-        faults |= {"the position (0, 0)": nowhere & at_zero, NO_POSITION: nowhere}
+        faults["the position (0, 0)"] = nowhere & at_zero
+        faults["no coordinates, in the row or for its place"] = nowhere
     if "part" in batch.columns:
         rows = rows.with_columns(values.texts(batch["part"]))
     if "ask" in batch.columns:

@@ -19,7 +19,7 @@ from wherenext.data.units import MINUTE
 from wherenext.data.values import CATEGORY_LITERAL, NO_CATEGORY
 from wherenext.data.zones import EPOCH, MICROSECOND, offset_at, zone_at, zone_named
 
-MOST_ROWS = 500
+LARGEST_BATCH = 500
 _NAMES = frozenset(ROW_SCHEMA)
 _CARRIED = {"part": pl.String, "ask": pl.Boolean}
 _LABELS = ("category", "category_id", "name")
@@ -56,7 +56,9 @@ def small_batch(source: Any, clock: Clock, locate: Locate) -> pl.DataFrame | Non
 
 def _columns(source: Any, clock: Clock) -> Mapping[str, list[Any]]:
     if not (
-        isinstance(source, pl.DataFrame | list) and len(source) <= MOST_ROWS and clock.time_of_day
+        isinstance(source, pl.DataFrame | list)
+        and len(source) <= LARGEST_BATCH
+        and clock.time_of_day
     ):
         raise _Unusual
     if isinstance(source, list):
@@ -141,11 +143,6 @@ def _written(value: Any) -> tuple[int, int | None]:
         offset = None if ahead is None else ahead // MICROSECOND
     else:
         raise _Unusual
-    if (
-        wall is None
-        or not EARLIEST <= wall < LATEST
-        or (offset or 0) % MINUTE
-        or abs(offset or 0) > LARGEST_OFFSET
-    ):
+    if not EARLIEST <= wall < LATEST or (offset or 0) % MINUTE or abs(offset or 0) > LARGEST_OFFSET:
         raise _Unusual
     return wall, offset

@@ -50,17 +50,19 @@ def time_notes(keeper: Timekeeper, rows: pl.DataFrame, time_of_day: bool) -> Ite
     names = [name for name, _ in keeper.zones.most_common()]
     zones = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
     zone = f"the zone {keeper.zone}" if keeper.zone else f"the zone at each position ({zones})"
-    quiet = f"The quietest hour is {_quietest_hour(rows['time']):02}:00"
+    if names and not keeper.zone and names[0].startswith("Antarctica/"):
+        yield "Most positions lie in Antarctica. Are lat and lon swapped?"
+    quiet = f"The quietest hour is {_quietest_hour(rows['time']):02}:00; if that is not at night"
     shifts = {"utc by offset": "the offset column", "utc by zone": zone}
     if by := " or ".join(words for route, words in shifts.items() if route in routes):
         yield (
-            f"Times were taken as UTC and made local by {by}. {quiet}; if that should be the "
-            "night and is not, pass time_is='local' (--time-is local)."
+            f"Times were taken as UTC and made local by {by}. {quiet}, "
+            "they may be local: pass time_is='local' (--time-is local)."
         )
     if routes.keys() & {"local by offset", "local by zone"}:
         order = f", in {zone}" if "local by zone" in routes else ""
         yield (
-            f"Times were taken as local{order}. {quiet}; if that should be the night and is not, "
+            f"Times were taken as local{order}. {quiet}, "
             "they may be in UTC: pass time_is='utc' (--time-is utc)."
         )
 

@@ -12,12 +12,14 @@ from wherenext.data.date_order import DateOrder
 from wherenext.data.spellings import EARLIEST, LATEST, Written, match_time, read_match, spelling_of
 from wherenext.data.units import DAY, SECOND
 from wherenext.data.values import numbers, only, texts
+from wherenext.errors import InputError
 
 ROWS_WORTH_A_PASS = 200
 MOST_PASSES = 40
 _CLOCK_ALONE = (
     r"^(?:1899-12-3[01][ T]|1900-01-01[ T])?(\d\d?(?:[:.h]\d\d|\s*[AaPp]\.?[Mm]).{0,24})$"
 )
+_ROUNDED = r"^\d(?:[.,]\d{1,5})?E\+\d+$"
 _MICROS_PER = {"ms": 1000, "us": 1}
 
 
@@ -44,6 +46,12 @@ class TimeColumn:
         sample = column.drop_nulls().gather_every(column.count() // 50 + 1)
         counts = texts(sample.filter(numbers(sample).is_not_null())).str.strip_chars()
         if 2 * len(counts) > len(sample) and 2 * sum(map(_is_date, counts)) < len(counts):
+            if column.dtype == pl.String and counts.str.contains(_ROUNDED).all():
+                raise InputError(
+                    f"Times such as {counts[0]!r} have lost their last digits, as a spreadsheet "
+                    "shows long numbers. Read the file that they came from, or format the column "
+                    "as whole numbers and save it again."
+                )
             return self._counted(column)
         return self._written(texts(column))
 

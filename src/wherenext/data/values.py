@@ -16,6 +16,7 @@ _NUMBER = r"([+-]?[0-9]+(?:\.[0-9]*)?(?:[eE][+-]?[0-9]+)?)"
 _PAIR = rf"(?i)^(point\s*)?[\[(]?\s*{_NUMBER}(?:\s*[,;]\s*|\s+){_NUMBER}\s*[\])]?$"
 
 Faults = dict[str, pl.Series]
+"""For each reason, the rows that it makes unusable. A row counts under its first."""
 
 
 def cells(batch: pl.DataFrame, role: str) -> pl.Series:

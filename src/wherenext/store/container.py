@@ -6,13 +6,13 @@ import math
 import os
 import struct
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from wherenext.arrays import Array
 from wherenext.errors import InputError
+from wherenext.files import as_path
 
 FORMAT_VERSION = 1
 MOST_BYTES = 64 << 30
@@ -48,7 +48,7 @@ def encode(manifest: dict[str, Any], arrays: Mapping[str, Array]) -> Iterator[by
 def read_bytes(path: str | os.PathLike[str]) -> Array:
     """The whole file, once its header shows that it is worth reading."""
     try:
-        with Path(path).open("rb") as file:
+        with as_path(path).open("rb") as file:
             _check_header(file.read(_HEADER.size), os.fstat(file.fileno()).st_size, str(path))
             file.seek(0)
             return np.fromfile(file, np.uint8)

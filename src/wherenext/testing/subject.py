@@ -23,9 +23,9 @@ class Subject:
     settings: ClassVar[Mapping[str, Any]] = {}
 
     @classmethod
-    def fit(cls, checkins: Checkins, **options: Any) -> Recommender:
+    def fit(cls, checkins: Checkins) -> Recommender:
         try:
-            return fit(checkins, cls.scorer_type(), workers=1, **cls.settings, **options)
+            return fit(checkins, cls.scorer_type(), workers=1, **cls.settings)
         except InputError as error:
             if isinstance(error.__cause__, ModuleNotFoundError):
                 pytest.skip(str(error))

@@ -87,7 +87,11 @@ def build_city(
 
 
 def _check(name: str, value: object, least: int, most: int) -> None:
-    if not isinstance(value, Integral) or not least <= int(value) <= most:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
         raise InputError(
             f"{name} must be a whole number from {least:,} to {most:,}: {value!r:.50}."
         )

@@ -8,9 +8,10 @@ from wherenext.arrays import Bools, Floats, Ints
 from wherenext.data.city.kinds import HOME, hourly_chances
 from wherenext.data.city.people import People
 from wherenext.data.city.streets import Streets
+from wherenext.data.units import DAY, SECOND
 
 LONGEST_OUTING = 6
-_DAY = 86_400
+_DAY = DAY // SECOND
 _DRAWS = 1024
 
 

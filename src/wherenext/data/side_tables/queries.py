@@ -13,11 +13,12 @@ from wherenext.data.date_order import DateOrder
 from wherenext.data.ids import id_or_none
 from wherenext.data.names import QUERIES
 from wherenext.data.side_tables.opening import Request
-from wherenext.data.sources.records import LIST_ROLES
+from wherenext.data.sources.records import LIST_ROLES, visit_pairs
 from wherenext.data.times import TimeColumn, with_date
 from wherenext.data.units import MINUTE
 
 _OTHER = "other:"
+_VISITS = pl.List(pl.List(pl.String))
 
 
 def query_table(request: Request, day_first: bool | None) -> pl.DataFrame:
@@ -76,6 +77,14 @@ def _clean(times: TimeColumn, batch: pl.DataFrame) -> tuple[pl.DataFrame, values
             lists = [_items(text) for text in values.texts(cells)]
             columns[role] = pl.Series(lists, dtype=pl.List(pl.String))
             faults[f"a list of {role} that cannot be read"] = columns[role].list.contains(None)
+        elif role == "near":
+            columns[role] = values.texts(cells).str.strip_chars("[]() ").str.split(",")
+        elif role == "recent":
+            columns[role] = pl.Series(
+                [_visits(text) for text in values.texts(cells)], dtype=_VISITS
+            )
+            unreadable = columns[role].is_null() & values.is_stated(cells)
+            faults["recent not a list of [place, time] pairs"] = unreadable
         elif role == "horizon":
             columns[role] = values.texts(cells).str.to_lowercase()
         elif role.startswith(_OTHER):
@@ -95,6 +104,13 @@ def _iso(cells: pl.Series, times: TimeColumn) -> pl.Series:
         return text
     words = cells.str.strip_chars().str.to_lowercase()
     return text.fill_null(values.only(words, words == "now"))
+
+
+def _visits(text: str | None) -> list[list[str | None]] | None:
+    try:
+        return visit_pairs(json.loads(text or ""))
+    except (ValueError, RecursionError):
+        return None
 
 
 def _items(text: str | None) -> list[str | None] | None:

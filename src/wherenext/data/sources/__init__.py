@@ -10,7 +10,8 @@ from typing import Any
 import polars as pl
 
 from wherenext.data.sources.delimited import delimited_table
-from wherenext.data.sources.frames import library_errors, pandas_table, parquet_table, polars_table
+from wherenext.data.sources.frames import library_errors, pandas_table, polars_table
+from wherenext.data.sources.parquet import parquet_table
 from wherenext.data.sources.records import is_json_lines, json_document, json_table, records_table
 from wherenext.data.sources.streams import File, decoded, detect_encoding, open_file
 from wherenext.data.sources.table import Table
@@ -30,9 +31,6 @@ class Storage:
     encoding: str | None = None
     separator: str | None = None
     sheet: str | None = None
-
-
-DETECTED = Storage()
 
 
 def is_path(source: object) -> bool:
@@ -99,6 +97,8 @@ def _file_table(file: File, storage: Storage) -> Table:
     start = file.start(8)
     if not start:
         return records_table(file.name, [], "an empty file")
+    if start.startswith((b"PK\x03\x04", b"PAR1")) and file.is_packed():
+        raise InputError(f"{file.name} is a packed workbook or Parquet file. Unpack it first.")
     if start.startswith(b"PK\x03\x04"):
         return workbook_table(file, storage.sheet)
     if start.startswith(b"PAR1"):

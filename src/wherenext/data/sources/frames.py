@@ -1,6 +1,5 @@
-"""Tables with typed columns: Polars, pandas and Arrow frames, and Parquet files."""
+"""Tables with typed columns: Polars, pandas and Arrow frames."""
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -8,15 +7,12 @@ from typing import Any
 
 import polars as pl
 
-from wherenext.data.limits import MOST_ROWS, most_unpacked
 from wherenext.data.sources.records import ID_ROLES, column_of
-from wherenext.data.sources.streams import File, too_packed
 from wherenext.data.sources.table import BATCH_ROWS, Table, numbered
 from wherenext.data.units import DAY
 from wherenext.errors import InputError
 
 _PER_DAY = {"day": 1, "ms": DAY // 1000, "us": DAY, "ns": DAY * 1000}
-_LEAST_ROW_BYTES = 10
 _FAR_DAYS = 700_000
 
 
@@ -24,7 +20,7 @@ def polars_table(name: str, frame: pl.DataFrame) -> Table:
     def batches(wanted: Mapping[str, int], start: int) -> Iterator[pl.DataFrame]:
         for first in range(0, frame.height, BATCH_ROWS):
             rows = frame.slice(first, BATCH_ROWS)
-            yield _batch({role: rows.to_series(at) for role, at in wanted.items()}, first)
+            yield typed_batch({role: rows.to_series(at) for role, at in wanted.items()}, first)
 
     return Table(name, "a frame", [frame.columns], batches, named=True, unit="row")
 
@@ -43,40 +39,12 @@ def pandas_table(name: str, frame: Any) -> Table:
     def batches(wanted: Mapping[str, int], start: int) -> Iterator[pl.DataFrame]:
         for first in range(0, len(frame), BATCH_ROWS):
             rows = frame.iloc[first : first + BATCH_ROWS]
-            yield _batch(
+            yield typed_batch(
                 {role: convert(role, rows.iloc[:, at]) for role, at in wanted.items()}, first
             )
 
     names = [str(column) for column in frame.columns]
     return Table(name, "a frame", [names], batches, named=True, unit="row")
-
-
-def parquet_table(file: File) -> Table:
-    @contextmanager
-    def scanned() -> Iterator[pl.LazyFrame]:
-        # From an open file, so that Polars never takes the name for a pattern or an address.
-        with file.open() as stream, library_errors(file.name):
-            yield pl.scan_parquet(stream)
-
-    with file.open() as stream:
-        packed = stream.seek(0, os.SEEK_END)
-    with scanned() as scan:
-        names, height = scan.collect_schema().names(), scan.select(pl.len()).collect().item()
-    if height * _LEAST_ROW_BYTES > most_unpacked(packed):
-        raise too_packed(file.name)
-    if height > MOST_ROWS:
-        raise InputError(f"{file.name} has more than {MOST_ROWS:,} rows, which is the limit.")
-
-    def batches(wanted: Mapping[str, int], start: int) -> Iterator[pl.DataFrame]:
-        columns = sorted(set(wanted.values()))
-        for first in range(0, height, 4 * BATCH_ROWS):
-            with scanned() as scan:
-                rows = scan.select(pl.nth(columns)).slice(first, 4 * BATCH_ROWS).collect()
-            if rows.is_empty():
-                return
-            yield _batch({role: rows[names[at]] for role, at in wanted.items()}, first)
-
-    return Table(file.name, "Parquet", [names], batches, named=True, unit="row")
 
 
 @contextmanager
@@ -93,7 +61,7 @@ def library_errors(name: str) -> Iterator[None]:
         ) from None
 
 
-def _batch(columns: Mapping[str, pl.Series], first: int) -> pl.DataFrame:
+def typed_batch(columns: Mapping[str, pl.Series], first: int) -> pl.DataFrame:
     def plain(role: str, column: pl.Series) -> pl.Series:
         dtype = column.dtype
         if isinstance(dtype, pl.String | pl.Categorical | pl.Enum | pl.Null):

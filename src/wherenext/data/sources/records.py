@@ -1,10 +1,10 @@
 """Rows as Python objects: a list of dicts, JSON and JSON Lines."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, time
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,10 @@ def records_table(name: str, records: Sequence[Any], form: str = "a list of rows
 
 
 def is_json_lines(file: File) -> bool:
-    return re.search(r"\.(jsonl|ndjson)(\.\w+)?.$", file.name.lower()) is not None
+    path = file.content
+    return isinstance(path, Path) and bool(
+        {".jsonl", ".ndjson"} & {*map(str.lower, path.suffixes[-2:])}
+    )
 
 
 def json_table(file: File, encoding: str) -> Table:
@@ -63,8 +66,20 @@ def json_document(file: File, encoding: str) -> Any:
 
 def column_of(role: str, values: Iterable[Any]) -> pl.Series:
     """Python values of any mix of types, as the text that a file would hold."""
-    convert = _id_text if role in ID_ROLES else _list_text if role in LIST_ROLES else _text
+    convert: Callable[[Any], str | None] = _id_text if role in ID_ROLES else _text
+    if role in LIST_ROLES or role == "recent":
+        convert = _list_text if role in LIST_ROLES else _visits_text
     return pl.Series(role, [convert(value) for value in values], pl.String)
+
+
+def visit_pairs(value: Any) -> list[list[str | None]] | None:
+    """The place and time of each of a query's recent visits, as text. None if it is no list."""
+    if not isinstance(value, list | tuple | np.ndarray):
+        return None
+    visits = [(v.get("place"), v.get("time")) if isinstance(v, Mapping) else v for v in value]
+    if not all(isinstance(v, list | tuple | np.ndarray) and len(v) == 2 for v in visits):
+        return None
+    return [[_id_text(place), _text(time)] for place, time in visits]
 
 
 def _table(name: str, form: str, unit: str, read: Callable[[], Iterable[Numbered]]) -> Table:
@@ -149,6 +164,13 @@ def _list_text(value: Any) -> str | None:
     if isinstance(value, list | tuple | set | np.ndarray):
         return json.dumps([_id_text(item) for item in value])
     return _text(value)
+
+
+def _visits_text(value: Any) -> str | None:
+    if not isinstance(value, list | tuple | np.ndarray):
+        return _text(value)
+    pairs = visit_pairs(value)
+    return UNREADABLE if pairs is None else json.dumps(pairs)
 
 
 def _text(value: Any, depth: int = 0) -> str | None:

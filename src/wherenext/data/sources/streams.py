@@ -17,6 +17,7 @@ from typing import IO, Any
 from wherenext.data import limits
 from wherenext.data.limits import LONGEST_LINE, MB
 from wherenext.errors import InputError
+from wherenext.files import as_path
 
 BLOCK_BYTES = 8 * MB
 DETECTED_BYTES = 40 * MB
@@ -48,9 +49,7 @@ class File:
 
     def blocks(self, size: int) -> Iterator[bytes]:
         with self.open() as stream:
-            start = stream.read(8)
-            stream.seek(0)
-            unpack = next((f for magic, f in _UNPACKERS.items() if re.match(magic, start)), None)
+            unpack = _unpacker(stream)
             unpacked, done = unpack(stream) if unpack else stream, 0
             while block := unpacked.read(size):
                 if (done := done + len(block)) > limits.most_unpacked(stream.tell()):
@@ -60,15 +59,17 @@ class File:
     def start(self, size: int) -> bytes:
         return next(self.blocks(size), b"")
 
+    def is_packed(self) -> bool:
+        with self.open() as stream:
+            return _unpacker(stream) is not None
+
 
 def open_file(source: Any) -> File:
     """From a path or an open file."""
     if hasattr(source, "read"):
         return _held("the stream", source)
-    path = Path(os.fsdecode(source))
-    name = repr(str(path)[-200:])
+    path, name = as_path(source), repr(os.fsdecode(source)[-200:])
     with _reading(name):
-        path = Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises for ~nobody)
         if path.is_file():
             return File(name, path)
         with path.open("rb") as stream:
@@ -90,13 +91,13 @@ def too_large(name: str) -> InputError:
 
 
 def detect_encoding(file: File) -> str:
+    sample = file.start(DETECTED_BYTES)
+    # For ASCII, chardet would pick UTF-8 or cp1252 by chance. Only UTF-8 refuses a wrong guess.
+    if sample.isascii() and b"\0" not in sample:
+        return "utf-8"
     import chardet
 
-    found = chardet.detect(
-        file.start(DETECTED_BYTES),
-        include_encodings=_DETECTED,
-        max_bytes=DETECTED_BYTES,
-    )["encoding"]
+    found = chardet.detect(sample, include_encodings=_DETECTED, max_bytes=len(sample))["encoding"]
     if found is None:
         raise InputError(
             f"{file.name} is not text, Parquet or an xlsx workbook. Save it as one of "
@@ -143,6 +144,12 @@ def text_blocks(file: File, encoding: str, size: int | None = None) -> Iterator[
             yield text[:end]
     if rest:
         yield rest
+
+
+def _unpacker(stream: IO[bytes]) -> Callable[[IO[bytes]], Any] | None:
+    start = stream.read(8)
+    stream.seek(0)
+    return next((unpack for magic, unpack in _UNPACKERS.items() if re.match(magic, start)), None)
 
 
 def _held(name: str, stream: IO[Any]) -> File:
