@@ -6,6 +6,7 @@ from support.command import run
 from support.serving import change, checkin, client_of, eventually, history, send
 
 import wherenext as wn
+from wherenext.models.registry import built_in
 
 
 def test_a_refit_holds_the_log_and_keeps_the_options(town, path, db):
@@ -34,6 +35,14 @@ def test_settings_carry_over_unless_set_again(town, path):
     assert wn.load(path).fit_options()["root"] == 5
     run(f"fit --from {path} --set root=4")
     assert wn.load(path).fit_options()["root"] == 4
+
+
+def test_outdated_parameters_are_fitted_only_once(town, path, monkeypatch):
+    wn.fit(town, "sts", root=5).save(path)
+    monkeypatch.setattr(built_in("sts"), "version", built_in("sts").version + 1)
+    assert "fitted again" not in run(f"fit --from {path}").err
+    model = wn.load(path)
+    assert (model.notes, model.fit_options()["root"]) == ([], 5)
 
 
 def test_mistakes_in_a_refit(path, tmp_path):

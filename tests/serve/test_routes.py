@@ -117,7 +117,7 @@ def test_a_refusal_names_the_field_and_changes_nothing(client, path):
         ("plan", {"user": "1", "times": [AT] * (limits.MOST_TIMES + 1)}, "times: "),
         ("checkins", {"checkins": [checkin(), checkin(lat=1.0)]}, "checkins[1]: Give both"),
         ("checkins", {"checkins": [checkin(time="now")]}, "checkins[0].time: "),
-        ("checkins", {"checkins": [checkin(), checkin(place="unheard-of")]}, "coordinates"),
+        ("checkins", {"checkins": [checkin(), checkin(place="new")]}, "checkins[1]: Cannot use"),
         ("checkins", {"checkins": [checkin()] * (limits.MOST_WRITTEN + 1)}, "10000 items"),
     ]:
         answer = client.post(f"/v1/{route}", json=body)
@@ -125,6 +125,7 @@ def test_a_refusal_names_the_field_and_changes_nothing(client, path):
         assert words in answer.json()["detail"]
     answer = client.put("/v1/places", json={"places": [{"place": "unheard-of", "closed": True}]})
     assert "needs lat and lon" in answer.json()["detail"]
+    assert client.delete("/v1/users/1/checkins").status_code == 422
     assert stored_rows(path, None) == []
 
 

@@ -9,7 +9,7 @@ from wherenext.cli.fitting import Fitting
 from wherenext.cli.options import Database
 from wherenext.cli.output import check_target
 from wherenext.cli.reading import Reading
-from wherenext.cli.refit import inherited, load_with_log
+from wherenext.cli.refit import load_with_log
 from wherenext.cli.terminal import narrating, show
 from wherenext.cli.tuned import TunedFiles, read_tuned
 from wherenext.errors import InputError
@@ -61,25 +61,18 @@ def fit(
         raise InputError("Give files of check-ins with --output MODEL, or --from MODEL.")
     if db is not None and not source:
         raise InputError("--db goes with --from MODEL.")
-    check_target(output, *files or (), reading.places, reading.categories, reading.friends)
-    options, bookmark = fitting.options(), {}
-    if source:
-        earlier = load_with_log(source, db, model)
-        scorer_type = find_scorer(model or earlier.name)
-        with_settings = scorer_type.name == earlier.name and "preset" not in options
-        options = read_tuned(tuned, [scorer_type.name])[scorer_type.name] | options
-        options = inherited(earlier, with_settings) | options
-        checkins, bookmark = earlier.to_checkins(), earlier.bookmark
-        del earlier
-    else:
-        scorer_type = find_scorer(model or DEFAULT)
-        options = read_tuned(tuned, [scorer_type.name])[scorer_type.name] | options
-        parse_settings(scorer_type, fitting.model_settings())  # before a long read
-        checkins = reading.read(files or [])
+    check_target(output, *files or (), *reading.side_files)
+    earlier = load_with_log(source, db, model) if source else None
+    scorer_type = earlier.scorer_type if earlier else find_scorer(model or DEFAULT)
+    parse_settings(scorer_type, fitting.model_settings())  # before a long read
+    options = read_tuned(tuned, [scorer_type.name])[scorer_type.name] | fitting.options()
+    if earlier:
+        options = earlier.options | ({} if "preset" in options else earlier.settings) | options
+    checkins = earlier.checkins if earlier else reading.read(files or [])
     started = time.perf_counter()
     with narrating(logging.INFO):
         fitted = recommender.fit(checkins, scorer_type, **options)
     seconds = time.perf_counter() - started
-    fitted.bookmark = bookmark
+    fitted.bookmark = earlier.bookmark if earlier else {}
     fitted.save(output)
     show(f"Fitted {fitted.name} in {seconds:.1f} s, and saved it as {output}.")

@@ -4,6 +4,7 @@ from typer import Option
 
 from wherenext.cli.options import ModelFile, OwnClass, SaveAs
 from wherenext.cli.terminal import note, show
+from wherenext.serve.options import log_beside
 
 
 def forget(
@@ -27,4 +28,6 @@ def forget(
             note(f"The model has no check-in of the user {user!r}.")
     removed = model.forget(users)
     model.save(output or path)
+    if log_beside(path).exists():
+        note("The log beside the model keeps their check-ins until DELETE /v1/users/ID.")
     show(f"Check-ins removed: {removed:,}. Saved as {output or path}.")

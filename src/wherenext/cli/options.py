@@ -26,6 +26,9 @@ Database = Annotated[
         "else the file MODEL.sqlite.",
     ),
 ]
+DayFirst = Annotated[
+    bool | None, Option("--day-first/--month-first", help="How to read a date such as 02/03/2013.")
+]
 Port = Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any that is free.")]
 Settings = Annotated[
     list[str] | None,

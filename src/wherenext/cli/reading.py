@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from wherenext.cli.groups import Group
-from wherenext.cli.options import pairs
+from wherenext.cli.options import DayFirst, pairs
 from wherenext.cli.terminal import note
 
 if TYPE_CHECKING:
@@ -50,10 +50,7 @@ class Reading(Group):
     time_is: Annotated[
         str | None, Option(metavar="local|utc", help="Overrule what the file says of its times.")
     ] = None
-    day_first: Annotated[
-        bool | None,
-        Option("--day-first/--month-first", help="How to read a date such as 02/03/2013."),
-    ] = None
+    day_first: DayFirst = None
     calendar: Annotated[
         bool | None,
         Option("--calendar/--no-calendar", help="Whether weekdays and the order of days are real."),
@@ -75,6 +72,10 @@ class Reading(Group):
     allow_unusable: Annotated[
         bool, Option("--allow-unusable", help="Go on, however many rows cannot be used.")
     ] = False
+
+    @property
+    def side_files(self) -> tuple[Path | None, ...]:
+        return self.places, self.categories, self.friends
 
     def options(self) -> dict[str, Any]:
         """Keyword arguments for `read`: only those that were given."""

@@ -29,8 +29,9 @@ def _fixed_moment(value: object) -> datetime:
 
 
 def _named_pair(value: object) -> object:
-    is_pair = isinstance(value, list) and len(value) == 2
-    return dict(zip(("place", "time"), value, strict=True)) if is_pair else value  # type: ignore[call-overload]
+    if isinstance(value, list) and len(value) == 2:
+        return {"place": value[0], "time": value[1]}
+    return value
 
 
 _IdText = Annotated[str, Field(min_length=1, max_length=LONGEST_ID)]

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -11,6 +10,7 @@ from wherenext.data.checkins import PLACE_SCHEMA, ROW_SCHEMA, Checkins
 
 CHECKIN, PLACE, DELETION = "checkin", "place", "deletion"
 Record = dict[str, Any]
+_TIMES = ("time", "utc")
 
 
 class Entry(NamedTuple):
@@ -23,13 +23,21 @@ class Entry(NamedTuple):
     """A JSON object, which can spell any character. Times are microseconds since 1970."""
 
 
+class Deletion(NamedTuple):
+    """One apart from its log: of whom, and where it was first written."""
+
+    owner: str
+    log: str
+    position: int
+
+
 def digest(*parts: str | int) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 
 def of_checkins(checkins: Checkins) -> list[Entry]:
     columns = map(checkins.rows.get_column, ROW_SCHEMA)
-    cells = [(c.to_physical() if c.dtype.is_temporal() else c).to_list() for c in columns]
+    cells = [c.to_numpy().view("i8").tolist() if c.name in _TIMES else c.to_list() for c in columns]
     entries = []
     for values in zip(*cells, strict=True):
         row = dict(zip(ROW_SCHEMA, values, strict=True))
@@ -47,9 +55,14 @@ def of_deletion(user: str) -> Entry:
     return Entry(DELETION, digest(DELETION, user), digest(user), "{}")
 
 
+def of_inherited(deletion: Deletion) -> Entry:
+    body = _body({"log": deletion.log, "position": deletion.position})
+    return Entry(DELETION, digest(DELETION, *deletion), deletion.owner, body)
+
+
 def to_checkins(checkins: list[Record], changes: list[Record]) -> Checkins:
     """The bodies of entries as one batch for `observe`."""
-    rows = _frame(checkins, ROW_SCHEMA)
+    rows = pl.DataFrame(checkins, ROW_SCHEMA)
     if not changes:
         return Checkins(rows)
     places: dict[str, Record] = {}
@@ -58,20 +71,7 @@ def to_checkins(checkins: list[Record], changes: list[Record]) -> Checkins:
         relabelled = "category" in change or "category_id" in change
         blank = dict.fromkeys(("category", "category_id") if relabelled else ())
         places[change["place"]] = places.get(change["place"], {}) | blank | change
-    return Checkins(rows, _frame(places.values(), PLACE_SCHEMA))
-
-
-def _frame(records: Collection[Record], schema: pl.Schema) -> pl.DataFrame:
-    columns = []
-    for name, dtype in schema.items():
-        cells = [record.get(name) for record in records]
-        is_time = dtype.is_temporal()
-        columns.append(
-            pl.Series(name, cells, pl.Int64).cast(dtype)
-            if is_time
-            else pl.Series(name, cells, dtype)
-        )
-    return pl.DataFrame(columns)
+    return Checkins(rows, pl.DataFrame(list(places.values()), PLACE_SCHEMA))
 
 
 def _body(row: Record) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 
+from wherenext.data.ledger import UnusableRows
 from wherenext.errors import InputError
 from wherenext.serve.log import Unavailable
 
@@ -27,6 +28,16 @@ def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(InputError)
     async def mistaken(_: Request, error: InputError) -> Response:
         return refusal(422, str(error))
+
+    @app.exception_handler(UnusableRows)
+    async def unusable(_: Request, error: UnusableRows) -> Response:
+        """The reader's own message counts rows from 1, and offers options that HTTP lacks."""
+        field = error.lost[0].kind.replace("-", "")
+        sentences = (
+            f"{field}[{rows.first_line - 1}]: Cannot use a row with {rows.reason}."
+            for rows in error.lost
+        )
+        return refusal(422, " ".join(sentences))
 
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> Response:

@@ -1,5 +1,6 @@
 """The durable log of writes, which any number of servers share."""
 
+import json
 import secrets
 import time
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from wherenext.errors import InputError
 from wherenext.serve import database
-from wherenext.serve.entries import DELETION, PLACE, Entry
+from wherenext.serve.entries import DELETION, PLACE, Deletion, Entry, of_inherited
 
 SCHEMA_VERSION = 1
 PAGE = 50_000
@@ -47,6 +48,8 @@ _AFTER = (
     .order_by(ENTRIES.c.position)
     .limit(sa.bindparam("page"))
 )
+_INHERITED = 0
+"""The position of deletions that come from other logs. It is before all that `pages` gives."""
 _SETUP_LOCK = int.from_bytes(b"wherenxt")
 
 
@@ -97,12 +100,33 @@ class WriteLog:
             after = rows[-1].position
             yield rows
 
+    def deletions(self, up_to: int = 2**63 - 1) -> set[Deletion]:
+        """Its own up to a position, and those that it has inherited."""
+        query = ENTRIES.select().where(ENTRIES.c.position <= up_to, ENTRIES.c.kind == DELETION)
+        with self._transaction() as connection:
+            return {
+                Deletion(row.owner, self.id, row.position)
+                if row.position != _INHERITED
+                else Deletion(row.owner, **json.loads(row.body))
+                for row in connection.execute(query)
+            }
+
+    def inherit(self, deletions: set[Deletion]) -> set[Deletion]:
+        """Keep those that come from other logs. Returns all that it has inherited."""
+        known = self.deletions(_INHERITED)
+        if new := {deletion for deletion in deletions - known if deletion.log != self.id}:
+            rows = [{"position": _INHERITED, **of_inherited(one)._asdict()} for one in sorted(new)]
+            with self._transaction() as connection:
+                connection.execute(self._insert, rows)
+        return known | new
+
     def close(self) -> None:
         self._engine.dispose()
 
     def _add(self, connection: sa.Connection, position: int, entries: list[Entry]) -> int:
         if deleted := [entry.owner for entry in entries if entry.kind == DELETION]:
-            connection.execute(ENTRIES.delete().where(ENTRIES.c.owner.in_(deleted)))
+            theirs = ENTRIES.c.owner.in_(deleted) & (ENTRIES.c.position != _INHERITED)
+            connection.execute(ENTRIES.delete().where(theirs))
         # Closed, opened, closed: the last must count although it is a repeat.
         if restated := [entry.key for entry in entries if entry.kind == PLACE]:
             connection.execute(ENTRIES.delete().where(ENTRIES.c.key.in_(restated)))

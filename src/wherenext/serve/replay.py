@@ -18,8 +18,14 @@ def position(model: Recommender, log: WriteLog) -> int:
 def catch_up(model: Recommender, log: WriteLog) -> None:
     for rows in log.pages(position(model, log)):
         _Replay(model, rows).run()
-        # Other logs' positions stay, in case that the file goes back to one of them.
+        # Other logs' positions stay, in case the file goes back to one of them.
         model.bookmark["logs"] = model.bookmark.get("logs", {}) | {log.id: rows[-1].position}
+
+
+def people(model: Recommender) -> dict[str, str]:
+    """Everyone whom the model knows, by the digest of their id."""
+    log = model.scorer.history.log
+    return {entries.digest(i): i for i in (*log.users.texts, *log.friends.people.texts) if i}
 
 
 class _Replay:
@@ -36,20 +42,16 @@ class _Replay:
         self.leaving_visitors: Counter[str] = Counter()
 
     def run(self) -> None:
-        people = self._people() if any(row.kind == DELETION for row in self.rows) else {}
+        # A deletion took the user's earlier rows from the log, so only the model can hold any.
+        known = people(self.model) if any(row.kind == DELETION for row in self.rows) else {}
         for row in self.rows:
             if row.kind != DELETION:
                 self._take(row.kind, json.loads(row.body))
-            elif user := people.get(row.owner):
+            elif user := known.get(row.owner):
                 self.leaving.add(user)
                 if self.model.knows(user):
                     self.leaving_visitors.update(set(self.model.checkins_of(user)["place"]))
         self._flush()
-
-    def _people(self) -> dict[str, str]:
-        """A deletion took the user's earlier rows from the log, so only the model can hold any."""
-        log = self.model.scorer.history.log
-        return {entries.digest(i): i for i in (*log.users.texts, *log.friends.people.texts) if i}
 
     def _take(self, kind: str, body: Record) -> None:
         if self.leaving and (body.get("user") in self.leaving or self._would_go(body["place"])):

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from wherenext.errors import InputError
 from wherenext.recommender import Recommender, load
-from wherenext.serve import database, replay
+from wherenext.serve import database, deletions, replay
 from wherenext.serve.entries import Entry
 from wherenext.serve.faults import trace_of
 from wherenext.serve.log import Unavailable, WriteLog
@@ -104,6 +104,8 @@ class Service:
                 "%s was refitted from another log than %s. It lacks what that log took since.",
                 *(self._options.model_file, self.log.title),
             )
+        beside = deletions.left_beside(model, self._options.model_file, self.log)
+        deletions.apply(model, self.log.inherit(deletions.listed_in(model) | beside), self.log)
         replay.catch_up(model, self.log)
         warm_up(model, with_writes=first_of_its_kind)
 

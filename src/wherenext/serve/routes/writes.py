@@ -1,5 +1,6 @@
 from fastapi import FastAPI, Response
 
+from wherenext.errors import InputError
 from wherenext.serve import answers, bodies, entries
 from wherenext.serve.answers import as_json, problems
 from wherenext.serve.routes.users import UserPath, user_in
@@ -27,5 +28,7 @@ def add_routes(app: FastAPI, writer: Writer) -> None:
     @app.delete("/v1/users/{id:path}", status_code=204, responses=problems(404, 503))
     async def forget_user(id: UserPath) -> None:
         """Remove a user for good. It is noted even if unknown, as an older file may hold them."""
+        if id.endswith("/checkins"):  # GET takes this path for a user's history, not for an id
+            raise InputError("To delete a user and their history, leave /checkins off the path.")
         deletion = entries.of_deletion(user_in(id))
         await writer.write(lambda _: [deletion])
