@@ -14,6 +14,7 @@ from support.tiny import row, tiny
 import wherenext as wn
 from wherenext.cli import COMMANDS
 from wherenext.cli.reading import Reading
+from wherenext.cli.spreading import spread_models
 from wherenext.models.registry import MODELS
 
 AT = "2013-02-18T12:30"
@@ -58,6 +59,27 @@ def test_a_file_of_queries(model):
     queries.write_csv("queries.csv")
     assert run("recommend city.wn --queries queries.csv -n 2 -o answers.parquet").out == ""
     assert pl.read_parquet("answers.parquet").equals(model.recommend_many(queries, n=2))
+
+
+def test_a_file_of_queries_says_what_was_assumed_and_takes_the_option_that_it_names(tmp_path):
+    tiny(row("Łukasz", "p")).save("odd.wn")
+    (tmp_path / "queries.csv").write_text("user,n\nŁukasz,1\n", "cp1250")
+    command = "recommend odd.wn --queries queries.csv --format json"
+    assert "--encoding" in run(command).err
+    assert json.loads(run(f"{command} --encoding cp1250").out)[0]["visited"]
+
+
+def test_an_update_of_places_says_what_it_left_out(tmp_path):
+    (tmp_path / "shut.csv").write_text("place,closed,pubilc\nplace-1,yes,no\nplace-2,maybe,no\n")
+    said = run("update city.wn --places shut.csv --allow-unusable").err
+    assert "not used: 'pubilc'" in said
+    assert "1 with closed neither true nor false, first at line 3" in said
+
+
+def test_a_list_of_models_ends_at_a_file():
+    both = ["--models", "a", "--models", "b.py:B", "c.csv"]
+    for typed in ("--models a b.py:B c.csv", "--models=a,b.py:B c.csv"):
+        assert spread_models(typed.split()) == both
 
 
 def test_a_stranger_and_an_empty_list_get_a_note():

@@ -42,7 +42,7 @@ def analyze(
     from wherenext.tables import write
 
     report.require_plotly()
-    sources = (*files, reading.places, reading.categories, reading.friends)
+    sources = (*files, *reading.side_files)
     check_target(output, *sources)
     if tables:
         make_folder(tables)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from wherenext.cli.groups import Group
+from wherenext.cli.options import DayFirst
 from wherenext.cli.output import Output
 from wherenext.cli.terminal import note
 from wherenext.errors import InputError
@@ -41,10 +42,7 @@ class Asking(Group):
     explain: Annotated[
         bool, Option("--explain", help="Give each place's reason; files also get its terms.")
     ] = False
-    day_first: Annotated[
-        bool | None,
-        Option("--day-first/--month-first", help="How to read a date such as 02/03/2013."),
-    ] = None
+    day_first: DayFirst = None
 
     def options(self) -> dict[str, Any]:
         """Keyword arguments for `recommend`."""

@@ -60,7 +60,7 @@ def evaluate(
     from wherenext.evaluation import compare, with_parts
     from wherenext.evaluation.comparison import prepare
 
-    sources = (*files, val, test, reading.places, reading.categories, reading.friends)
+    sources = (*files, val, test, *reading.side_files)
     for target in filter(None, (report, output.output)):
         check_target(target, *sources, *(tuned or ()))
     if report:

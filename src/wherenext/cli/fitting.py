@@ -8,16 +8,6 @@ from wherenext.cli.groups import Group
 from wherenext.cli.options import Cluster, Settings, Workers, pairs
 from wherenext.errors import InputError
 
-_NOT_SETTINGS = (
-    "model",
-    "workers",
-    "cluster",
-    "seed",
-    "min_visitors",
-    "hide_homes",
-    "private_categories",
-)
-
 
 class Fitting(Group):
     settings: Settings = None
@@ -45,7 +35,7 @@ class Fitting(Group):
     def model_settings(self) -> dict[str, Any]:
         given = pairs("--set", self.settings)
         settings = {key.replace("-", "_"): value for key, value in given.items()}
-        for key in settings.keys() & _NOT_SETTINGS:
+        for key in settings.keys() & {"model", *vars(self)}:
             raise InputError(f"{key} is not a setting of a model. --help lists its own option.")
         return settings
 

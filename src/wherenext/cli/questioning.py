@@ -29,9 +29,7 @@ class Questioning(Group):
     ks: Annotated[
         str | None, Option(metavar="N,N", help="List lengths to report, such as 1,5,10.")
     ] = None
-    depth: Annotated[int | None, _count("Places asked for, and MRR's limit; by default 100.")] = (
-        None
-    )
+    depth: Annotated[int | None, _count("List length, and MRR's limit; by default 100.")] = None
     train_share: Annotated[
         float | None, Option(metavar="SHARE", help="For training; 0.7 for sts and slots, else 0.8.")
     ] = None

@@ -1,12 +1,21 @@
+import logging
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from wherenext.cli.asking import Asking, note_stranger, write_answer
+from wherenext.cli.groups import Group
 from wherenext.cli.options import Cluster, ModelFile, OwnClass
 from wherenext.cli.output import Output, check_target
+from wherenext.cli.terminal import narrating
 from wherenext.errors import InputError
+
+
+class QueriesFile(Group):
+    encoding: Annotated[str | None, Option(metavar="NAME", help="That of --queries.")] = None
+    separator: Annotated[str | None, Option(metavar="CHARACTER", help="That of --queries.")] = None
+    sheet: Annotated[str | None, Option(metavar="NAME", help="That of --queries.")] = None
 
 
 def recommend(
@@ -30,6 +39,7 @@ def recommend(
             "Options stand for what it leaves out.",
         ),
     ] = None,
+    stored: QueriesFile,
     workers: Annotated[int, Option(metavar="N", help="Threads for --queries.")] = 1,
     cluster: Cluster = None,
     asking: Asking,
@@ -47,8 +57,10 @@ def recommend(
 
     if (user is None) == (queries is None):
         raise InputError("Give either --user or --queries.")
-    if queries is None and (workers != 1 or cluster is not None):
-        raise InputError("--workers and --cluster share out a file of --queries. Leave them out.")
+    if queries is None and (workers != 1 or cluster is not None or stored.given()):
+        raise InputError(
+            "--workers, --cluster, --encoding, --separator and --sheet are for a file of --queries."
+        )
     if output.output:
         check_target(output.output, path, queries)
     options = asking.options()
@@ -57,7 +69,8 @@ def recommend(
     if user is None:
         from wherenext.data.side_tables import read_queries
 
-        asked = read_queries(queries, day_first=asking.day_first)
+        with narrating(logging.INFO):
+            asked = read_queries(queries, day_first=asking.day_first, **stored.given())
         answer = model.recommend_many(asked, workers=workers, cluster=cluster, **options)
     else:
         answer = model.recommend(user, **options)

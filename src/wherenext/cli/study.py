@@ -46,7 +46,7 @@ def study(
     make_folder(output)
     table, page = output / f"{name}.csv", output / f"{name}.html"
     for target in (table, page):
-        check_target(target, *files, reading.places, reading.categories, reading.friends)
+        check_target(target, *files, *reading.side_files)
     options |= {"models": models, "protocol": protocol, "settings": settings, **running}
     findings = evaluation.study(name, reading.read(files), keep=output / "runs", **options)
     note(*findings.record)

@@ -41,7 +41,7 @@ def tune(
     from wherenext import evaluation
 
     require_extra("optuna", "tune")
-    check_target(output, *files, reading.places, reading.categories, reading.friends)
+    check_target(output, *files, *reading.side_files)
     scorer, fixed = find_scorer(model), fitting.model_settings()
     parse_settings(scorer, fixed)  # before a long read
     options = questioning.options(fitting, trials=trials, metric=metric, fixed=fixed)

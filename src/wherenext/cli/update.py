@@ -1,3 +1,4 @@
+import logging
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -6,7 +7,7 @@ from typer import Argument
 from wherenext.cli.options import ModelFile, OwnClass, SaveAs
 from wherenext.cli.output import check_target
 from wherenext.cli.reading import Reading
-from wherenext.cli.terminal import note, show
+from wherenext.cli.terminal import narrating, note, show
 from wherenext.errors import InputError
 
 
@@ -29,7 +30,7 @@ def update(
     from wherenext.recommender import load
 
     target = output or path
-    check_target(target, *files or (), reading.places, reading.categories, reading.friends)
+    check_target(target, *files or (), *reading.side_files)
     if not files and (not reading.places or reading.categories or reading.friends):
         raise InputError("Give files of new check-ins, with any side tables, or --places alone.")
     model, options = load(path, own_class), reading.options()
@@ -38,7 +39,8 @@ def update(
         note(*checkins.report.summary())
         done = f"{model.observe(checkins):,} of {len(checkins):,} check-ins were new."
     else:
-        count = model.update_places(options.pop("places"), **_for_places(options))
+        with narrating(logging.INFO):
+            count = model.update_places(options.pop("places"), **_for_places(options))
         done = f"Places added or changed: {count:,}."
     model.save(target)
     show(f"{done} Saved as {target}.")
