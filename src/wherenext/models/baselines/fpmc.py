@@ -81,6 +81,8 @@ class Fpmc(Learned):
             return None
         if query.horizon == "someday":
             places = usual_origins(self.history, query.user)
+        elif not self.settings.basket_hours:
+            return self.row("origin", query.place)
         else:
             places = session_of(self.history, query, self.settings.basket_hours, at_least_one=True)
         return mean_of(self.parameters["origin"], places)

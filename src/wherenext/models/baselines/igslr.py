@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Literal
@@ -64,6 +65,9 @@ class Igslr(MemoryBased):
         sides = index.by_user, index.user, index.by_place, index.place
         return Voters(near, count_cosines(*sides, user, self._user_lengths, scratch, near))
 
+    def votes_of_alike(self, user: int) -> Floats:
+        return self.remember(self.alike, user).votes(self.history, self.history.index.by_user)
+
     @cached_property
     def _user_lengths(self) -> Floats:
         index = self.history.index
@@ -75,7 +79,7 @@ class Igslr(MemoryBased):
     def _preference(self, user: int) -> Floats:
         history, friends = self.history, self._friends(user)
         if not len(friends):
-            return self.remember(self.alike, user).votes(history, history.index.by_user)
+            return self.remember(self.votes_of_alike, user)
         homes = history.places.points[[self._home(one) for one in (user, *friends)]]
         apart = km_from(tuple(homes[0]), homes[1:])
         near = Neighbours(np.zeros(history.n_users), friends)
@@ -91,5 +95,5 @@ class Igslr(MemoryBased):
     def _home(self, user: int) -> int:
         """The most visited place; of equals, the one first visited."""
         trail = self.history.index.place[self.history.rows_of(user)]
-        _, place_of, visits = np.unique(trail, return_inverse=True, return_counts=True)
-        return int(trail[visits[place_of].argmax()])
+        visits: Counter[int] = Counter(trail.tolist())
+        return max(visits, key=visits.__getitem__)

@@ -66,7 +66,7 @@ class Ticrec(igslr.Igslr):
     def _samples(self, user: int, weekend: bool | None) -> tuple[Samples, Floats]:
         history, alike = self.history, self.remember(self.alike, user)
         # Places like the user's have a visitor in common with one, so these cover both kinds.
-        reached = alike.votes(history, history.index.by_user) > 0
+        reached = self.remember(self.votes_of_alike, user) > 0
         reached[history.places_of(user)] = True
         size = int(reached.sum()) + 1
         samples = Samples(
