@@ -109,7 +109,7 @@ def test_a_cap_is_a_seeded_draw():
 
 
 def test_the_users_own_split_and_questions():
-    whole = with_parts(CITY.with_rows(ROWS[:1000]), test=CITY.with_rows(ROWS[1000:]))
+    whole = with_parts(CITY.with_rows(ROWS[:1000]), test=ROWS[1000:])
     assert questions(whole, "replay").height == 500
     assert questions(whole, "replay", part="val").height == 200
     chosen = whole.with_rows(whole.rows.with_columns(ask=pl.int_range(pl.len()) % 100 == 0))
@@ -142,6 +142,11 @@ def test_slots_asks_for_as_many_places_as_its_longest_list():
     assert [Protocol.of("slots", {"ks": [5, k]}).depth for k in (10, 200)] == [10, 200]
 
 
+def test_a_private_category_may_have_a_comma():
+    rules = Protocol.of("replay", {"private_categories": "Arts, Crafts"}).rules
+    assert rules.private_categories == ("Arts, Crafts",)
+
+
 def test_history_subsets_share_out_the_questions():
     figures = wn.evaluate(CITY, "popular", by_history=True, rivals=False)
     sizes = figures.filter(pl.col("subset").str.ends_with("places"), metric="questions")
@@ -170,6 +175,7 @@ def test_the_record_names_protocol_seed_data_and_settings():
         ({"models": [], "rivals": False}, "at least one"),
         ({"max_question": 3}, "Did you mean 'max_questions'"),
         ({"max_questions": 0}, "max_questions"),
+        ({"name": "slots"}, "protocol="),
         ({"part": "train"}, "part"),
         ({"ks": [101]}, "depth"),
         ({"slot_hours": 2}, "option of slots"),

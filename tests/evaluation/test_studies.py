@@ -3,7 +3,7 @@ import pytest
 from support.exams import values
 
 import wherenext as wn
-from wherenext.evaluation import compare, kept, study
+from wherenext.evaluation import compare, kept, study, with_parts
 from wherenext.evaluation.studies.declared import STUDIES
 from wherenext.evaluation.studies.running import plan
 from wherenext.models.registry import MODELS
@@ -26,6 +26,12 @@ def test_there_are_nine_and_each_names_real_models_and_settings():
         experiments, _ = plan(name, None, None, {}, {})
         assert all(experiment.models for experiment in experiments)
     assert all(MODELS.keys() <= one.models.keys() for one in STUDIES["compare"].experiments)
+
+
+def test_a_given_split_cannot_be_varied():
+    given = with_parts(CITY.with_rows(CITY.rows[:900]), test=CITY.with_rows(CITY.rows[900:]))
+    with pytest.raises(wn.InputError, match="has its own"):
+        study("sparsity", given, models="popular", **QUICK)
 
 
 def test_a_swept_setting_gives_what_evaluate_gives():

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from wherenext.errors import InputError, unknown
 from wherenext.history.rules import Rules
 from wherenext.models.settings import Settings, setting
+from wherenext.recommender.request import texts
 
 _DEEPEST = 10_000
 _NO_RULES = {"min_visitors": 0, "hide_homes": False}
@@ -50,6 +51,10 @@ class Protocol(Settings):
         if not isinstance(name, str) or name not in PROTOCOLS:
             raise unknown("protocol", name, PROTOCOLS)
         given = {key: value for key, value in options.items() if value is not None}
+        if "name" in given:
+            raise InputError("name is not an option. Choose with protocol=.")
+        if "private_categories" in given:  # as in `fit`, a comma is part of a name
+            given["private_categories"] = texts("private_categories", given["private_categories"])
         protocol = cls.parse(PROTOCOLS[name] | given | {"name": name})
         for key, takers in _ONLY_FOR.items():
             if name not in takers and getattr(protocol, key) != getattr(cls, key):

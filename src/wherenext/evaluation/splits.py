@@ -1,6 +1,6 @@
 """Dividing check-ins into the parts "train", "val" and "test"."""
 
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -8,6 +8,7 @@ import polars as pl
 from wherenext.data.checkins import Checkins
 from wherenext.errors import InputError, unknown
 from wherenext.evaluation.protocol import Protocol
+from wherenext.evaluation.source import as_checkins
 
 PARTS = ("train", "val", "test")
 IS_TRAINING = pl.col("part") == "train"
@@ -39,19 +40,21 @@ def split(rows: pl.DataFrame, protocol: Protocol, seed: int) -> pl.DataFrame:
     return rows if "val" in rows["part"] else hold_out(rows.drop("ask", strict=False), "val")
 
 
-def with_parts(
-    train: Checkins, *, val: Checkins | None = None, test: Checkins | None = None
-) -> Checkins:
-    """One set from the files of a published split. Side tables are those of `train`."""
+def with_parts(train: Any, *, val: Any = None, test: Any = None) -> Checkins:
+    """One set from the files of a published split. Side tables are those of `train`.
+
+    Each is `Checkins`, or anything that `read` takes.
+    """
     given = {"train": train, "val": val, "test": test}
-    frames = [one.to_frame().with_columns(part=pl.lit(part)) for part, one in given.items() if one]
+    parts = {part: as_checkins(one) for part, one in given.items() if one is not None}
+    frames = [one.to_frame().with_columns(part=pl.lit(part)) for part, one in parts.items()]
     rows = pl.concat(frames, how="diagonal").sort("utc", maintain_order=True)
     if repeats := rows.height - rows.n_unique(["user", "place", "utc"]):
         raise InputError(
             f"{repeats:,} check-ins are in more than one part, so a model would be fitted on its "
             "own answers. Keep each in one file only."
         )
-    return replace(train, rows=rows)
+    return parts["train"].with_rows(rows)
 
 
 def _checked(rows: pl.DataFrame) -> pl.DataFrame:

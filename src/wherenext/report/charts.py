@@ -38,7 +38,7 @@ def figure(data: list[Any], x: dict[str, Any], y: dict[str, Any], **more: Any) -
     return {"data": data, "layout": layout | more}
 
 
-def dots(frame: pl.DataFrame, title: str, zero: bool = False, **scale: Any) -> Figure:
+def dots(frame: pl.DataFrame, title: str, zero: bool = False) -> Figure:
     """A dot and its interval for each model. `zero` marks no difference."""
     names = frame["model"].to_list()
     trace = {
@@ -51,7 +51,7 @@ def dots(frame: pl.DataFrame, title: str, zero: bool = False, **scale: Any) -> F
         "hovertemplate": "%{y}: %{x:.4f}<extra></extra>",
         "cliponaxis": False,
     }
-    x = axis(title, rangemode="tozero", zeroline=zero, zerolinewidth=1.5, **scale)
+    x = axis(title, rangemode="tozero", zeroline=zero, zerolinewidth=1.5)
     y = axis("", type="category", range=[len(names) - 0.5, -0.5], dtick=1)
     return figure([trace], x, y, height=110 + 26 * len(names))
 

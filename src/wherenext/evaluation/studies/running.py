@@ -74,6 +74,10 @@ def study(
     """
     experiments, notes = plan(name, models, protocol, settings or {}, options)
     checkins = as_checkins(checkins)
+    if name == "sparsity" and "part" in checkins.rows.columns:
+        raise InputError(
+            "sparsity varies the split, and this set has its own. Drop the column part."
+        )
     if name == "categories" and not _has_categories(checkins):
         notes.append("This set has no categories, so the variants that use them have none to use.")
     findings, data = [], ""
