@@ -156,6 +156,8 @@ def test_names_from_the_data_stay_text():
         ("fit checkins.csv -o m.wn --set root", "KEY=VALUE"),
         ("fit checkins.csv -o m.wn --set model=sts", "not a setting"),
         ("fit checkins.csv -o checkins.csv", "another file"),
+        ("forget city.wn -u 1 -o checkins.csv", "Remove it"),
+        ("fit -o checkins.csv more.csv", "Remove it"),
         ("fit checkins.csv -o nowhere/m.wn", "folder"),
         ("recommend checkins.csv -u 1", "not a wherenext model"),
         ("recommend city.wn", "--user or --queries"),

@@ -63,6 +63,16 @@ def test_answers_equal_the_librarys_through_every_kind_of_write(town, tmp_path, 
     compare()
 
 
+def test_a_position_may_be_given_as_lat_and_lon(client):
+    near, apart = {"user": "1", "near": [40.7, -74]}, {"user": "1", "lat": 40.7, "lon": -74}
+    for route, body in (("recommend", dict), ("recommend-many", lambda one: {"queries": [one]})):
+        one, other, both = (
+            client.post(f"/v1/{route}", json=body(query)) for query in (near, apart, near | apart)
+        )
+        assert rows(one) == rows(other)
+        assert "not both" in both.json()["detail"]
+
+
 def test_a_large_batch_may_mix_local_times_and_instants(client):
     batch = [checkin("u", minute=minute) for minute in range(600)]
     batch[0]["time"], batch[1]["time"] = "2031-03-01T17:00Z", "2031-03-02T08:00+01:00"

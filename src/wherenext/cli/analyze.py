@@ -33,7 +33,9 @@ def analyze(
     ] = None,
     reading: Reading,
 ) -> None:
-    """Describe check-ins on one page: counts, a map, displacements and familiar places.
+    """Describe check-ins on one page.
+
+    It has counts, a map, displacements and familiar places.
 
     Example:
       wherenext analyze checkins.csv -o report.html

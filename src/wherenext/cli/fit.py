@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from wherenext.cli.fitting import Fitting
 from wherenext.cli.options import Database
-from wherenext.cli.output import check_target
+from wherenext.cli.output import check_model_target
 from wherenext.cli.reading import Reading
 from wherenext.cli.refit import load_with_log
 from wherenext.cli.terminal import narrating, show
@@ -61,7 +61,7 @@ def fit(
         raise InputError("Give files of check-ins with --output MODEL, or --from MODEL.")
     if db is not None and not source:
         raise InputError("--db goes with --from MODEL.")
-    check_target(output, *files or (), *reading.side_files)
+    check_model_target(output, *files or (), *reading.side_files)
     earlier = load_with_log(source, db, model) if source else None
     scorer_type = earlier.scorer_type if earlier else find_scorer(model or DEFAULT)
     parse_settings(scorer_type, fitting.model_settings())  # before a long read

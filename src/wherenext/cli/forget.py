@@ -3,6 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from wherenext.cli.options import ModelFile, OwnClass, SaveAs
+from wherenext.cli.output import check_model_target
 from wherenext.cli.terminal import note, show
 from wherenext.serve.options import log_beside
 
@@ -22,6 +23,8 @@ def forget(
     """
     from wherenext.recommender import load
 
+    if output:
+        check_model_target(output)
     model = load(path, own_class)
     for user in users:
         if not model.knows(user):

@@ -79,6 +79,15 @@ def check_target(path: Path, *sources: Path | None) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
+def check_model_target(path: Path, *sources: Path | None) -> None:
+    """A slip such as `-o *.csv` must not put a model in place of someone's data."""
+    from wherenext.store.container import is_other_file
+
+    check_target(path, *sources)
+    if path.is_file() and is_other_file(path):
+        raise InputError(f"{path} is not a wherenext model file. Remove it, or write to another.")
+
+
 def as_table(frame: "pl.DataFrame") -> str:
     """Aligned columns. No cell is cut or wrapped, so that an id can be copied."""
     from rich.cells import cell_len

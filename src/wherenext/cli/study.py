@@ -26,7 +26,7 @@ def study(
     fitting: Fitting,
     reading: Reading,
 ) -> None:
-    """Repeat one of the papers' studies, and write NAME.csv and NAME.html.
+    """Repeat a paper's study, and write NAME.csv and NAME.html.
 
     The studies: sparsity, time-inputs, categories, compare, orientation, fusion, familiarity,
     history-size and slot-length. Finished runs are kept in FOLDER/runs: a study goes on where it

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from typer import Argument
 
 from wherenext.cli.options import ModelFile, OwnClass, SaveAs
-from wherenext.cli.output import check_target
+from wherenext.cli.output import check_model_target
 from wherenext.cli.reading import Reading
 from wherenext.cli.terminal import narrating, note, show
 from wherenext.errors import InputError
@@ -30,7 +30,8 @@ def update(
     from wherenext.recommender import load
 
     target = output or path
-    check_target(target, *files or (), *reading.side_files)
+    if output:
+        check_model_target(output, *files or (), *reading.side_files)
     if not files and (not reading.places or reading.categories or reading.friends):
         raise InputError("Give files of new check-ins, with any side tables, or --places alone.")
     model, options = load(path, own_class), reading.options()

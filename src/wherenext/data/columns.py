@@ -8,7 +8,7 @@ import polars as pl
 from wherenext.data.layouts import LAYOUTS, Layout
 from wherenext.data.limits import MOST_TITLE_ROWS
 from wherenext.data.names import Vocabulary, key_of
-from wherenext.data.report import Source, listed
+from wherenext.data.report import Source, counted, listed
 from wherenext.data.sources.table import Table
 from wherenext.errors import InputError, unknown
 
@@ -49,7 +49,7 @@ class Found:
 
     def notes(self) -> list[str]:
         titles = sum(map(any, self.table.head[: self.start - bool(self.header)]))
-        skipped = f"Skipped {titles} {self.table.unit}{'s' * (titles > 1)} above the table."
+        skipped = f"Skipped {counted(titles, self.table.unit)} above the table."
         return [skipped] * bool(titles) + self.table.notes
 
 

@@ -64,7 +64,7 @@ class Report:
         lines = [self._headline()]
         for source in self.sources:
             layout = f", in the {source.layout} layout" if source.layout else ""
-            lines.append(f"{source.name}: {source.rows:,} rows of {source.kind}")
+            lines.append(f"{source.name}: {counted(source.rows, 'row')} of {source.kind}")
             lines.append(f"  read as {source.form}{layout}")
             lines += [f"  {role}: {column}" for role, column in source.columns.items()]
             if source.ignored:
@@ -81,8 +81,8 @@ class Report:
     def _headline(self) -> str:
         span = f", from {self.first[:10]} to {self.last[:10]}" if self.first and self.last else ""
         return (
-            f"Read {self.rows_read:,} rows: {self.checkins:,} check-ins by {self.users:,} users "
-            f"at {self.places:,} places{span}."
+            f"Read {counted(self.rows_read, 'row')}: {counted(self.checkins, 'check-in')} by "
+            f"{counted(self.users, 'user')} at {counted(self.places, 'place')}{span}."
         )
 
     def _losses(self) -> list[str]:
@@ -91,6 +91,10 @@ class Report:
         if self.repeats:
             losses.append(f"{self.repeats:,} with the user, place and time of an earlier row")
         return losses + [f"{count:,} {condition}" for condition, count in self.cut.items()]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def listed(names: list[str], most: int = 25) -> str:

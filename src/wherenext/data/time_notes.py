@@ -9,6 +9,7 @@ from wherenext.data.local_time import Timekeeper
 from wherenext.data.units import DAY, HOUR
 
 INSTANTS_THAT_TELL = 50
+ROWS_WITH_A_QUIET_HOUR = 20
 
 
 def as_dates(rows: pl.DataFrame, keeper: Timekeeper, known: bool | None) -> pl.Series | None:
@@ -52,19 +53,19 @@ def time_notes(keeper: Timekeeper, rows: pl.DataFrame, time_of_day: bool) -> Ite
     zone = f"the zone {keeper.zone}" if keeper.zone else f"the zone at each position ({zones})"
     if names and not keeper.zone and names[0].startswith("Antarctica/"):
         yield "Most positions lie in Antarctica. Are lat and lon swapped?"
-    quiet = f"The quietest hour is {_quietest_hour(rows['time']):02}:00; if that is not at night"
+    doubt = "If that is wrong"
+    if rows.height >= ROWS_WITH_A_QUIET_HOUR:
+        hour = _quietest_hour(rows["time"])
+        doubt = f"The quietest hour is {hour:02}:00; if that is not at night"
     shifts = {"utc by offset": "the offset column", "utc by zone": zone}
     if by := " or ".join(words for route, words in shifts.items() if route in routes):
         yield (
-            f"Times were taken as UTC and made local by {by}. {quiet}, "
-            "they may be local: pass time_is='local' (--time-is local)."
+            f"Times were taken as UTC and made local by {by}. {doubt}, "
+            "pass time_is='local' (--time-is local)."
         )
     if routes.keys() & {"local by offset", "local by zone"}:
         order = f", in {zone}" if "local by zone" in routes else ""
-        yield (
-            f"Times were taken as local{order}. {quiet}, "
-            "they may be in UTC: pass time_is='utc' (--time-is utc)."
-        )
+        yield (f"Times were taken as local{order}. {doubt}, pass time_is='utc' (--time-is utc).")
 
 
 def _quietest_hour(time: pl.Series) -> int:

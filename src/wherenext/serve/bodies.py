@@ -48,9 +48,6 @@ Count = Annotated[StrictInt, Field(ge=1, le=limits.MOST_N)]
 class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
-    def stated(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if value is not None}
-
 
 class Positioned(Body):
     lat: Latitude | None = None
@@ -71,10 +68,10 @@ class Visit(Body):
 _Visit = Annotated[Visit, BeforeValidator(_named_pair, Visit | tuple[Id, Moment])]
 
 
-class Question(Body):
+class Question(Positioned):
     user: Id
     near: tuple[Latitude, Longitude] | None = None
-    """Latitude and longitude, where the user is not at their last check-in."""
+    """Where the user is, if not at their last check-in. `lat` and `lon` may say it instead."""
     within_km: Annotated[float, Field(gt=0, strict=True)] | None = None
     categories: Annotated[list[Id], Field(max_length=limits.MOST_CATEGORIES)] | None = None
     """Each stands for itself and all below it in the tree."""
@@ -85,8 +82,16 @@ class Question(Body):
     """Visits that count for this answer alone."""
     explain: StrictBool = False
 
+    @model_validator(mode="after")
+    def _one_position(self) -> Self:
+        if self.lat is not None and self.lon is not None:
+            if self.near:
+                raise ValueError("Give near, or lat and lon, but not both.")
+            self.near, self.lat, self.lon = (self.lat, self.lon), None, None
+        return self
+
     def stated(self) -> dict[str, Any]:
-        arguments = super().stated()
+        arguments = {name: value for name, value in vars(self).items() if value is not None}
         if self.recent:
             arguments["recent"] = [(visit.place, visit.time) for visit in self.recent]
         return arguments
@@ -99,16 +104,6 @@ class Query(Question):
     """Local time, or an instant with a zone, or "now". None means the next visit."""
     n: Count = 10
 
-
-class QueryRow(Query, Positioned):
-    """A query whose position may also be given as lat and lon."""
-
-    @model_validator(mode="after")
-    def _one_position(self) -> Self:
-        if self.near and self.lat is not None:
-            raise ValueError("Give near, or lat and lon, but not both.")
-        return self
-
     def cells(self) -> dict[str, Any]:
         """Times are text, since one column may hold both local times and instants."""
         recent = [{"place": v.place, "time": v.time.isoformat()} for v in self.recent or ()]
@@ -117,7 +112,7 @@ class QueryRow(Query, Positioned):
 
 _QUERY_SCHEMA: dict[str, Any] = {
     **dict.fromkeys(("user", "at", "horizon"), pl.String),
-    **dict.fromkeys(("lat", "lon", "within_km"), pl.Float64),
+    "within_km": pl.Float64,
     **dict.fromkeys(("categories", "exclude"), pl.List(pl.String)),
     **dict.fromkeys(("new_only", "explain"), pl.Boolean),
     "n": pl.Int64,
@@ -127,7 +122,7 @@ _QUERY_SCHEMA: dict[str, Any] = {
 
 
 class Queries(Body):
-    queries: Annotated[list[QueryRow], Field(max_length=limits.MOST_QUERIES)]
+    queries: Annotated[list[Query], Field(max_length=limits.MOST_QUERIES)]
 
     @model_validator(mode="after")
     def _answer_fits(self) -> Self:

@@ -6,6 +6,8 @@ import math
 import os
 import struct
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -43,6 +45,13 @@ def encode(manifest: dict[str, Any], arrays: Mapping[str, Array]) -> Iterator[by
         digest.update(piece)
         yield piece
     yield digest.digest()
+
+
+def is_other_file(path: Path) -> bool:
+    """Whether saving there would destroy something that is no model."""
+    with suppress(OSError), path.open("rb") as file:
+        return not _MAGIC.startswith(file.read(len(_MAGIC)))
+    return False
 
 
 def read_bytes(path: str | os.PathLike[str]) -> Array:
