@@ -105,7 +105,7 @@ def _entries(models: list[str], settings: dict[str, Any], tuned: list[Path] | No
 def _as_text(results: "Results", against: str) -> str:
     import polars as pl
 
-    from wherenext.evaluation.digest import main_metrics, wide
+    from wherenext.evaluation.layout import main_metrics, wide
 
     blocks = ["\n".join(results.describe())]
     figures = results.figures().filter(~pl.col("metric").str.starts_with("ndcg"))

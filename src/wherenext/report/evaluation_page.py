@@ -4,8 +4,8 @@ import os
 
 import polars as pl
 
-from wherenext.evaluation.digest import main_metrics, wide
 from wherenext.evaluation.figures import COST
+from wherenext.evaluation.layout import main_metrics, wide
 from wherenext.evaluation.results import Results
 from wherenext.report.charts import axis, dots, lines
 from wherenext.report.page import Figure, Page

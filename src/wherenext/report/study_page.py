@@ -5,8 +5,8 @@ import os
 import polars as pl
 
 from wherenext.evaluation.contenders import RIVALS
-from wherenext.evaluation.digest import main_metrics, wide
 from wherenext.evaluation.figures import HISTORY_SUBSETS
+from wherenext.evaluation.layout import main_metrics, wide
 from wherenext.evaluation.next_visits import PER_USER
 from wherenext.evaluation.studies.running import Finding, Findings
 from wherenext.report.charts import axis, dots, lines
