@@ -24,11 +24,15 @@ def step(x):
 """
 
 
+def python(folder, *arguments):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
+    command = [sys.executable, "-B", *arguments]
+    return subprocess.check_output(command, env=environment, text=True).strip()
+
+
 def test_the_cache_is_used_without_the_compiler_until_a_callee_elsewhere_changes(tmp_path):
     def run():
-        command = [sys.executable, "-B", tmp_path / "caller.py"]
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-        return subprocess.check_output(command, env=environment, text=True).strip()
+        return python(tmp_path, tmp_path / "caller.py")
 
     (tmp_path / "caller.py").write_text(CALLER)
     (tmp_path / "callee.py").write_text(CALLEE.format(10))
@@ -36,3 +40,20 @@ def test_the_cache_is_used_without_the_compiler_until_a_callee_elsewhere_changes
     assert run() == "11 1 False"
     (tmp_path / "callee.py").write_text(CALLEE.format(200))
     assert run() == "201 0 True"
+
+
+GRADIENT = """
+import numpy as np
+from wherenext.gp.kernel import make_kernel
+from wherenext.gp.likelihood import Sample, Workspace, loss_and_gradient
+
+points, gradient = np.random.default_rng(0).normal(size=(5, 100)), np.empty(7)
+sample, kernel = Sample.of(points[1:], points[0], 512), make_kernel(1, 0.1, [1, 0.3, 0.2, 0.7])
+loss_and_gradient(kernel, sample, Workspace.for_sample(sample), gradient)
+print(gradient.tolist())
+"""
+
+
+def test_cached_code_gives_the_same_bits_as_freshly_compiled_code(tmp_path):
+    fresh, cached = (python(tmp_path, "-c", GRADIENT) for _ in range(2))
+    assert fresh == cached
