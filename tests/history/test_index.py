@@ -118,3 +118,14 @@ def test_growing_one_array_twice_gives_two_arrays():
     one, other = grown(start, 6, fill=1), grown(start, 6, fill=2)
     assert (one.tolist(), other.tolist()) == ([0, 1, 2, 0, 1, 1], [0, 1, 2, 0, 2, 2])
     assert np.shares_memory(start, one)
+
+
+def test_forgetting_between_late_arrivals_equals_a_rebuild():
+    city = crowded_city(1)
+    rows = city.rows.sample(fraction=1, shuffle=True, seed=0)
+    others = pl.col("user") != "3"
+    history = History.of(city.with_rows(rows[:100]))
+    history.add(Checkins(rows[100:200]), lambda users: None)
+    history = history.without(["3"])
+    history.add(Checkins(rows[200:].filter(others)), lambda users: None)
+    assert by_ids(history) == by_ids(History.of(city.with_rows(city.rows.filter(others))))

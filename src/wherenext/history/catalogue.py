@@ -1,5 +1,7 @@
 """How a place gets its values: from a table, else from the check-ins at it."""
 
+from collections.abc import Callable
+
 import numpy as np
 import polars as pl
 
@@ -13,25 +15,42 @@ from wherenext.history.rules import BARRED, PRIVATE, PUBLIC, SHARED
 
 def settle_by_majority(log: Log) -> None:
     """Give each visited place the median position and the commonest category and name."""
-    places = log.places
-    rows = pl.DataFrame(log.rows._asdict())
+    places, rows = log.places, log.rows
+    sample = np.full(len(places), -1, np.int32)
+    sample[rows.place] = np.arange(len(rows.place), dtype=np.int32)
+    visited = np.flatnonzero(sample >= 0)
+
+    def settled(choose: Callable[[pl.DataFrame], pl.DataFrame], *names: str) -> list[Array]:
+        """At most places all rows agree. Only the others' need grouping, which is slow."""
+        columns = {name: getattr(rows, name) for name in names}
+        values = [column.take(sample) for column in columns.values()]
+        disputed = np.zeros(len(places), np.bool_)
+        for column, value in zip(columns.values(), values, strict=True):
+            disputed[rows.place[column != value.take(rows.place)]] = True
+        frame = pl.DataFrame({"place": rows.place, **columns})
+        numbers, *chosen = choose(frame.filter(disputed.take(rows.place)))
+        for value, choice in zip(values, chosen, strict=True):
+            value[numbers.to_numpy()] = choice.to_numpy()
+        return [value[visited] for value in values]
+
+    places.move(visited, *settled(_medians, "lat", "lon"))
+    places.flags[visited] |= Flag.FITTED
+    _label(log, visited, *settled(_commonest, "label", "label_id"))
+    (places.name[visited],) = settled(_commonest, "name")
+
+
+def _medians(rows: pl.DataFrame) -> pl.DataFrame:
     lon = pl.col("lon")
     # Halfway between the two sides of the date line would be the far side of the Earth.
     middle = pl.when(lon.max() - lon.min() > 180).then(lon.quantile(0.5, "lower"))
-    medians = rows.group_by("place").agg(pl.median("lat"), middle.otherwise(lon.median()))
-    visited, lat, middle_lon = (column.to_numpy() for column in medians)
-    places.move(visited, lat, middle_lon)
-    places.flags[visited] |= Flag.FITTED
+    return rows.group_by("place").agg(pl.median("lat"), middle.otherwise(lon.median()))
 
-    def commonest(*names: str) -> list[Array]:
-        given = rows.select("place", *names).filter(pl.max_horizontal(names) >= 0)
-        counts = given.group_by("place", *names).len()
-        best = counts.sort("len", *names, descending=True).unique("place", keep="first")
-        return [column.to_numpy() for column in best.sort("place").drop("len")]
 
-    _label(log, *commonest("label", "label_id"))
-    named, names = commonest("name")
-    places.name[named] = names
+def _commonest(rows: pl.DataFrame) -> pl.DataFrame:
+    """Each place's commonest words, of the rows that have any."""
+    names = rows.columns[1:]
+    counts = rows.filter(pl.max_horizontal(names) >= 0).group_by("place", *names).len()
+    return counts.sort("len", *names, descending=True).unique("place", keep="first").drop("len")
 
 
 def settle_by_earliest(log: Log, by_place: Lists, touched: Ints) -> Ints:
@@ -112,7 +131,7 @@ def _is_private(log: Log, numbers: Ints) -> Bools:
     places, labels = log.places, log.rules.private_labels
     private: Bools = log.rules.private_mask(log.categories)[places.category[numbers]]
     for words in (places.label[numbers], places.label_id[numbers]):
-        for word in set(words.tolist()) - {-1}:
+        for word in np.unique(words[words >= 0]).tolist():
             if spelling(log.words.texts[word]) in labels:
                 private |= words == word
     return private

@@ -13,7 +13,7 @@ from wherenext.data.units import HOUR
 from wherenext.history import catalogue
 from wherenext.history.categories import Categories
 from wherenext.history.friends import FriendLists
-from wherenext.history.index import Index, build_index, extended_index, find_new
+from wherenext.history.index import Index, build_index, extended_index, find_new, reduced_index
 from wherenext.history.log import Log, Rows
 from wherenext.history.places import Places
 from wherenext.history.rules import Rules
@@ -36,13 +36,13 @@ class History:
 
     Numbers depend on the order of arrival, so no result may depend on their order. Rows are in
     time order when a scorer is fitted; those observed later are appended. A forgotten user or
-    place keeps its number and has no rows.
+    place keeps its number and has no rows; the remaining rows close up, in the order they had.
     """
 
-    def __init__(self, log: Log) -> None:
-        """The log's rows are in time order."""
+    def __init__(self, log: Log, index: Index | None = None) -> None:
+        """Unless their index is given, the log's rows are in time order."""
         self.log = log
-        self.index: Index = build_index(log, log.rows)
+        self.index: Index = index or build_index(log)
         catalogue.set_access(log, np.arange(len(log.places)))
 
     @classmethod
@@ -138,11 +138,15 @@ class History:
 
     def without(self, ids: list[str]) -> "History":
         """A new history with no trace of these users."""
-        history = History(self.log.without(ids))
-        users = self.log.users.find_all(ids)
-        theirs = self.index.place[np.isin(self.index.user, users)]
-        catalogue.settle_by_earliest(history.log, history.index.by_place, theirs)
-        history.log.erase_unused_words()
+        leaving = np.zeros(self.n_users + 1, np.bool_)  # -1 reaches the last entry
+        leaving[self.log.users.find_all(ids)] = True
+        gone = leaving.take(self.index.user)
+        theirs, kept = self.index.place[gone], ~gone
+        unvisited = np.flatnonzero(self.checkins == np.bincount(theirs, minlength=self.n_places))
+        log = self.log.without(ids, kept, unvisited)
+        history = History(log, reduced_index(self.index, log.rows, kept))
+        catalogue.settle_by_earliest(log, history.index.by_place, theirs)
+        log.erase_unused_words()
         return history
 
     def only(self, rows: Ints) -> "History":

@@ -6,7 +6,7 @@ import numpy as np
 
 from wherenext.arrays import Array, Bools, Ints, grown
 from wherenext.compiled import compiled
-from wherenext.history.lists import Lists, count_until, group, inserted, remove
+from wherenext.history.lists import Lists, count_until, group, inserted, remove, renumbered
 from wherenext.history.log import Log, Rows
 
 
@@ -31,8 +31,9 @@ class Index(NamedTuple):
     """One row for each of the place's visitors, so `size` counts them."""
 
 
-def build_index(log: Log, rows: Rows) -> Index:
-    """Index rows that are in time order."""
+def build_index(log: Log) -> Index:
+    """The log's rows are in time order."""
+    rows = log.rows
     count, n_users, n_places = len(rows.user), len(log.users), len(log.places)
     every = np.arange(count, dtype=np.int32)
     by_user = group(rows.user, every, n_users)
@@ -81,6 +82,20 @@ def extended_index(index: Index, log: Log, users: Ints) -> Index:
         add(index.by_place, n_places, rows.place, new),
         add(index.firsts_by_user, n_users, rows.user, gained),
         add(index.firsts_by_place, n_places, rows.place, gained),
+    )
+
+
+def reduced_index(index: Index, rows: Rows, kept: Bools) -> Index:
+    """A new index of the `kept` rows, which are `rows`. Each user keeps all of theirs, or none."""
+    new_row = np.full(len(kept) + 1, -1, np.int32)  # -1 reaches the last entry
+    new_row[:-1][kept] = np.arange(len(rows.user), dtype=np.int32)
+    return Index(
+        *rows[:4],
+        index.tie[kept],
+        new_row.take(index.previous[kept]),
+        new_row.take(index.following[kept]),
+        index.first[kept],
+        *(renumbered(lists, new_row) for lists in index[8:]),
     )
 
 

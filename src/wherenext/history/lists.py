@@ -23,6 +23,13 @@ class Lists(NamedTuple):
         start = self.start[owner]
         return self.items[start : start + self.size[owner]]
 
+    def of_all(self, owners: Ints) -> Ints:
+        """One owner's rows after another's."""
+        owners = owners.astype(np.int32)
+        rows = np.empty(self.size[owners].sum(), np.int32)
+        _join(self, owners, rows)
+        return rows
+
     def emptied(self) -> "Lists":
         return self._replace(size=np.zeros_like(self.size))
 
@@ -38,12 +45,26 @@ def group(owners: Ints, rows: Ints, n_owners: int) -> Lists:
 
 def inserted(lists: Lists, n_owners: int, owners: Ints, rows: Ints, utc: Ints, tie: Array) -> Lists:
     """Add rows where `utc` and `tie`, which are columns over all rows, put them."""
-    start, size, room = (grown(column, n_owners) for column in lists[:3])
+    start, size, room, items = lists
+    if n_owners > len(size):
+        start, size, room = (grown(column, n_owners) for column in lists[:3])
+    elif not len(rows):
+        return lists
     # A full list moves to the end of the pool, with twice the room.
-    items = grown(lists.items, len(lists.items) + _room_needed(size, room, owners))
-    lists, end = Lists(start, size, room, items), len(lists.items)
-    _insert(lists, end, owners, rows, utc, tie)
+    pool = grown(items, len(items) + _room_needed(size, room, owners))
+    lists = Lists(start, size, room, pool)
+    _insert(lists, len(items), owners, rows, utc, tie)
     return lists
+
+
+def renumbered(lists: Lists, new_row: Ints) -> Lists:
+    """A tight copy with the rows' new numbers, without the rows whose new number is -1."""
+    start, size = np.empty_like(lists.start), np.empty_like(lists.size)
+    items = np.empty(lists.size.sum(), np.int32)
+    # One pass over the whole pool is far quicker than a look-up for each list.
+    moved = lists._replace(items=new_row.take(lists.items, mode="clip"))
+    count = _pack(moved, start, size, items)
+    return Lists(start, size, size.copy(), items[:count])
 
 
 @compiled(allocates=False)
@@ -76,6 +97,27 @@ def _deal(owners: Ints, rows: Ints, free: Ints, items: Ints) -> None:
     for index in range(len(rows)):
         items[free[owners[index]]] = rows[index]
         free[owners[index]] += 1
+
+
+@compiled(allocates=False)
+def _join(lists: Lists, owners: Ints, rows: Ints) -> None:
+    count = 0
+    for owner in owners:
+        for at in range(lists.start[owner], lists.start[owner] + lists.size[owner]):
+            rows[count] = lists.items[at]
+            count += 1
+
+
+@compiled(allocates=False)
+def _pack(lists: Lists, start: Ints, size: Ints, items: Ints) -> int:
+    count = 0
+    for owner in range(len(start)):
+        start[owner] = count
+        for at in range(lists.start[owner], lists.start[owner] + lists.size[owner]):
+            items[count] = lists.items[at]
+            count += lists.items[at] >= 0
+        size[owner] = count - start[owner]
+    return count
 
 
 @compiled(allocates=False)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from wherenext.arrays import Array, Floats, Ints
+from wherenext.arrays import Array, Bools, Floats, Ints
 from wherenext.data.checkins import ROW_SCHEMA, Checkins, Clock
 from wherenext.history.categories import Categories
 from wherenext.history.friends import Friends
@@ -66,32 +66,31 @@ class Log:
 
     def ties(self, rows: Rows) -> Array:
         """What orders check-ins at one instant. It does not depend on the order of arrival."""
-        ties: Array = self.users.keys[rows.user] * np.uint64(3) + self.places.ids.keys[rows.place]
+        ties: Array = self.users.keys.take(rows.user) * np.uint64(3)
+        ties += self.places.ids.keys.take(rows.place)
         return ties
 
     def in_order(self, rows: Rows) -> Rows:
         """A copy of these rows in time order."""
-        if len(rows.utc) < 1000:
-            return rows.take(np.lexsort((self.ties(rows), rows.utc)))
-        # Often they are in order already. Only those no later than the row before need a look.
-        doubtful = np.flatnonzero(rows.utc[1:] <= rows.utc[:-1])
-        if len(doubtful) < len(rows.utc) // 4:
-            one, other = rows.take(doubtful), rows.take(doubtful + 1)
-            if ((one.utc == other.utc) & (self.ties(one) <= self.ties(other))).all():
-                return Rows._make(column.copy() for column in rows)
-        keys = pl.DataFrame({"utc": rows.utc, "tie": self.ties(rows)})
-        return rows.take(keys.select(pl.arg_sort_by("utc", "tie")).to_series().to_numpy())
+        utc, tie = rows.utc, self.ties(rows)
+        if len(utc) < 1000:
+            return rows.take(np.lexsort((tie, utc)))
+        if ((utc[:-1] < utc[1:]) | ((utc[:-1] == utc[1:]) & (tie[:-1] <= tie[1:]))).all():
+            return Rows._make(column.copy() for column in rows)
+        order = pl.DataFrame({"utc": utc, "tie": tie}).select(pl.arg_sort_by("utc", "tie"))
+        return rows.take(order.to_series().to_numpy().astype(np.intp))
 
-    def without(self, ids: list[str]) -> "Log":
-        """A log with no trace of these users, in which everyone else keeps their number."""
+    def without(self, ids: list[str], kept: Bools, unvisited: Ints) -> "Log":
+        """A copy without these users. Only the `kept` rows stay, and all others keep their number.
+
+        The `unvisited` places lose what check-ins told of them.
+        """
         users = self.users.find_all(ids)
-        rows = self.in_order(self.rows.take(~np.isin(self.rows.user, users)))
-        unvisited = np.bincount(rows.place, minlength=len(self.places)) == 0
         return replace(
             self,
-            rows=rows,
+            rows=self.rows.take(kept),
             users=self.users.without(users[users >= 0]),
-            places=self.places.unlearned(np.flatnonzero(unvisited)),
+            places=self.places.unlearned(unvisited),
             categories=self.categories.without(()),
             words=Texts(self.words.texts.copy()),
             friends=self.friends.without(ids),

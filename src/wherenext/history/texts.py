@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 from functools import cached_property
 from hashlib import blake2b
-from itertools import repeat
+from itertools import count, repeat
 
 import numpy as np
 import polars as pl
 
 from wherenext.arrays import Array, Ints, grown
+from wherenext.history.distinct import distinct_texts
 
 ERASED = ""
-_FEW = 500  # up to here a dictionary beats Polars' fixed costs
+_FEW = 500  # up to here, or for a column far shorter than the texts, a dictionary is quickest
 
 
 class Texts:
@@ -38,16 +39,11 @@ class Texts:
         """Each value's number, -1 for null. New texts are numbered in alphabetical order."""
         if column.null_count() == len(column):
             return np.full(len(column), -1, np.int32)
-        if len(column) <= _FEW:
+        if len(column) <= max(_FEW, len(self) // 4):
             values = column.to_list()
             self._append(sorted({v for v in values if v and v not in self._numbers}))
             return self.find_all(values)
-        distinct = column.unique().drop_nulls().cast(pl.String).sort()
-        values = distinct.to_list()
-        self._append([v for v in values if v and v not in self._numbers])
-        positions = column.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(-1)
-        numbers: Ints = self.find_all([*values, None])[positions.to_numpy()]
-        return numbers
+        return self._number_many(column.cast(pl.String))
 
     def pick(self, numbers: Ints, name: str = "") -> pl.Series:
         """The texts of these numbers, null for -1."""
@@ -62,8 +58,22 @@ class Texts:
             texts[number] = ERASED
         return texts
 
+    def _number_many(self, column: pl.Series) -> Ints:
+        known = len(self)
+        both = pl.concat([pl.Series([ERASED, None, *self.texts]), column], rechunk=True)
+        firsts, which = distinct_texts(both)
+        numbers = np.maximum(firsts - 2, -1)
+        new = np.flatnonzero(numbers >= known)
+        texts = both.gather(firsts[new])
+        order = texts.arg_sort().to_numpy()
+        numbers[new[order]] = np.arange(known, known + len(new))
+        self._append(texts.gather(order).to_list())
+        found: Ints = numbers[which[2 + known :]]
+        return found
+
     def _append(self, new: list[str]) -> None:
-        self._numbers.update(zip(new, range(len(self), len(self) + len(new)), strict=True))
+        if "_numbers" in vars(self):
+            self._numbers.update(zip(new, count(len(self))))
         self.texts.extend(new)
 
 
