@@ -8,6 +8,7 @@ import pytest
 from support.plain_orient import PlainOrient
 from support.plain_town import LATER_MONDAY, MONDAY, Town, random_town, scores_of, usg_terms
 
+from wherenext.models.orient import transitions
 from wherenext.models.orient.statistics import familiarity
 from wherenext.models.orient.weighted import leanings, left_out_votes
 
@@ -32,9 +33,12 @@ def both(town, **settings):
         {"tfidf": True, "max_gap_hours": 0.5, "slot_hours": 3},
     ],
 )
-def test_scores_follow_the_formulas(data, settings):
+@pytest.mark.parametrize("table", [False, True])
+def test_scores_follow_the_formulas(monkeypatch, table, data, settings):
+    monkeypatch.setattr(transitions, "CELLS_A_ROW", 1e9 * table)
     town = random_town(**data)
     model, plain = both(town, **settings)
+    assert (model.scorer.transitions.table is not None) == table
     for user, at in (("u1", NOON), ("u10", NOON + timedelta(days=5, hours=5)), ("loner", NOON)):
         origin, new = town.trails[user][-1].place, set(town.places) - set(town.counts[user])
         for new_only, candidates in ((False, town.places), (True, new)):

@@ -7,9 +7,9 @@ from support.plain_town import LATER_MONDAY, MONDAY, Town, random_town, scores_o
 
 import wherenext as wn
 from wherenext.history.history import History
-from wherenext.models.orient import venues
+from wherenext.models.orient import transitions, venues
+from wherenext.models.orient.carrying import to_kinds
 from wherenext.models.orient.familiar import Rule, label_pairs
-from wherenext.models.orient.spatial import to_kinds
 from wherenext.models.orient.statistics import familiarity
 from wherenext.models.orient.temporal import temporal_votes, temporal_weights
 
@@ -34,7 +34,7 @@ def test_every_check_in_has_exactly_one_label():
     for frame in familiarity(scorer.history, scorer.settings):
         familiar = (frame["checkins"] * frame["familiar_share"]).sum()
         unfamiliar = (frame["checkins"] * frame["unfamiliar_share"]).sum()
-        assert familiar == pytest.approx(scorer.moves.familiar.sum())
+        assert familiar == pytest.approx(scorer.transitions.moves.familiar.sum())
         assert 0 < unfamiliar == pytest.approx(len(town.visits) - familiar)
 
 
@@ -42,7 +42,7 @@ def test_every_check_in_has_exactly_one_label():
 @pytest.mark.parametrize("orientation", ["mixture", "none"])
 def test_spatial_scores_are_a_distribution(categorised, orientation):
     scorer = random_town(3, categorised).fit("orient", epsilon=4, orientation=orientation).scorer
-    history, surroundings = scorer.history, scorer.venues.surroundings
+    history, surroundings = scorer.history, scorer.transitions.venues.surroundings
     for origin, one_place in enumerate(np.eye(history.n_places)):
         assert to_kinds(surroundings, one_place).sum() == pytest.approx(1)
         for user in range(history.n_users):
@@ -90,9 +90,11 @@ def test_a_date_counts_once_though_the_local_clock_runs_back_over_midnight():
     assert label_pairs(history, slice(None), Rule()).days.tolist() == [2]
 
 
+@pytest.mark.parametrize("cells", [0, 1, 1e9], ids=["no table", "in time", "table"])
 @pytest.mark.parametrize("most_scans", [0, 100])
 @pytest.mark.parametrize("settings", [{}, {"radius_km": 0.0}, {"orientation": "affinity"}])
-def test_following_late_rows_and_new_places_equals_a_fit(monkeypatch, most_scans, settings):
+def test_following_late_rows_and_new_places_equals_a_fit(monkeypatch, cells, most_scans, settings):
+    monkeypatch.setattr(transitions, "CELLS_A_ROW", cells)
     monkeypatch.setattr(venues, "_MOST_SCANS", most_scans)
     town, settings = random_town(categorised=0.5), {"epsilon": 3, "weighted": False} | settings
     checkins = town.checkins()
@@ -100,6 +102,7 @@ def test_following_late_rows_and_new_places_equals_a_fit(monkeypatch, most_scans
     model = wn.fit(checkins.with_rows(rows[:9].sort("utc")), "orient", min_visitors=0, **settings)
     for batch in rows[9:].iter_slices(23):
         model.observe(wn.Checkins(batch.sort("utc"), clock=checkins.clock))
+        model.recommend(batch["user"][0], NOON)
     whole = town.fit("orient", **settings)
     for user in town.users:
         assert scores_of(model, user, NOON) == pytest.approx(scores_of(whole, user, NOON), abs=1e-9)

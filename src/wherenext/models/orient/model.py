@@ -6,17 +6,16 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from wherenext.arrays import Floats, Ints
+from wherenext.arrays import Bools, Floats, Ints
 from wherenext.data.distance import km_from
 from wherenext.data.units import HOUR
 from wherenext.executor import Executor
 from wherenext.models.eligibility import Filter
 from wherenext.models.orient.familiar import label_pairs, simple_orientation
-from wherenext.models.orient.moves import Moves
 from wherenext.models.orient.settings import Options
-from wherenext.models.orient.spatial import leaving, next_places
+from wherenext.models.orient.spatial import next_places
 from wherenext.models.orient.temporal import temporal_votes, temporal_weights
-from wherenext.models.orient.venues import Venues
+from wherenext.models.orient.transitions import Transitions
 from wherenext.models.orient.weighted import Leanings, leanings, rarity, visiting_scores
 from wherenext.models.parameters import Parameters, Shape
 from wherenext.models.parts.memory import MemoryBased
@@ -32,7 +31,6 @@ class Person(NamedTuple):
     """What all of a user's queries share."""
 
     orientation: float
-    leaving: Floats
     weights: Floats
     latest: dict[int, Floats]
     """The spatial scores from the last origin asked about; the next slot often has the same."""
@@ -48,7 +46,7 @@ class Orient(MemoryBased):
     settings: Options
     presets: ClassVar = {"paper": {"alpha": 0.6}}
     shapes: ClassVar = {"exponent": Shape(np.float64, 1)}
-    followers = ("venues", "moves", "cells")
+    followers = ("transitions", "cells")
 
     def fit(self, executor: Executor) -> Parameters:
         for name in self.followers:
@@ -101,68 +99,53 @@ class Orient(MemoryBased):
 
     def spatial(self, user: int, origin: int) -> Floats:
         """Every place's spatial score, before it is scaled."""
-        index, moves, entry = self.history.index, self.moves, self.settings.orientation
-        person = self.remember(self._person, user)
-        scores = next_places(
-            self.venues.surroundings,
-            index.by_place,
-            index.place,
-            moves.onward,
-            moves.arrivals,
-            self._leaving,
-            person.leaving,
-            self.history.rows_of(user),
-            origin,
-            (1 + person.orientation) / 2 if entry == "mixture" else 0.0,
-            self.settings.beta,
-        )
+        entry, person = self.settings.orientation, self.remember(self._person, user)
+        familiar_share = (1 + person.orientation) / 2 if entry == "mixture" else 0.0
+        rows = self.history.rows_of(user)
+        scores = next_places(self.transitions, rows, origin, familiar_share, self.settings.beta)
         if entry == "affinity":
             scores *= 1 + person.orientation * self._place_orientations
         return scores
 
     @cached_property
-    def venues(self) -> Venues:
-        return Venues(self.history, self.settings.radius_km)
-
-    @cached_property
-    def moves(self) -> Moves:
-        return Moves(self.history, self.settings)
+    def transitions(self) -> Transitions:
+        return Transitions(self.history, self.settings)
 
     @cached_property
     def cells(self) -> Cells:
         slots = Slots.on(self.history.clock, self.settings.slot_hours, self.settings.weekends)
         return Cells(self.history, slots)
 
-    @cached_property
-    def _leaving(self) -> Floats:
-        return leaving(self.venues.surroundings, self.moves.departures)
+    @property
+    def _familiar(self) -> Bools:
+        """The label of each row."""
+        return self.transitions.moves.familiar
 
     @cached_property
     def _place_orientations(self) -> Floats:
         history = self.history
-        familiar = np.bincount(history.index.place[self.moves.familiar], minlength=history.n_places)
+        familiar = np.bincount(history.index.place[self._familiar], minlength=history.n_places)
         return simple_orientation.py_func(familiar, history.checkins)  # type: ignore[attr-defined,no-any-return]
 
     @cached_property
     def _familiar_visitors(self) -> Ints:
         index = self.history.index
         return np.bincount(
-            index.place[self.moves.familiar & index.first], minlength=self.history.n_places
+            index.place[self._familiar & index.first], minlength=self.history.n_places
         )
 
     def _person(self, user: int) -> Person:
-        own = leaving(self.venues.surroundings, self.moves.departures_of(user))
         orientation = 0.0 if self.settings.orientation == "none" else self.orientation(user)
-        return Person(orientation, own, temporal_weights(self.cells, user), {})
+        return Person(orientation, temporal_weights(self.cells, user), {})
 
     def _simple_orientation(self, user: int) -> float:
-        familiar = self.moves.familiar[self.history.rows_of(user)]
+        familiar = self._familiar[self.history.rows_of(user)]
         return float(simple_orientation(int(familiar.sum()), len(familiar)))
 
     def _leanings(self, user: int) -> Leanings:
         history, settings = self.history, self.settings
         scores = visiting_scores(history, user, settings, self.parameters["exponent"][0])
-        familiar = self.moves.familiar[history.index.firsts_by_user.of(user)]
+        familiar = self._familiar[history.index.firsts_by_user.of(user)]
         if not settings.tfidf:
             return leanings(scores, familiar)
         own = history.places_of(user)

@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wherenext.arrays import Bools, Floats, Ints, grown
+from wherenext.arrays import Array, Bools, Floats, Ints, grown
 from wherenext.data.units import DAY, HOUR
 from wherenext.history.history import History
 from wherenext.models.orient.familiar import label_pairs
 from wherenext.models.orient.settings import Options
-from wherenext.models.parts.slots import rows_of_users
 
 LANES = 2
 """Moves are counted apart by their target's label: lane 0 is unfamiliar, and lane 1 familiar."""
@@ -23,6 +22,18 @@ class Onward(NamedTuple):
     lane: Ints
 
 
+class Steps(NamedTuple):
+    """The moves that leave some rows."""
+
+    origin: Ints
+    target: Ints
+    """A place, or -1 where there is no move."""
+    lane: Ints
+
+    def take(self, which: Array) -> "Steps":
+        return Steps._make(column[which] for column in self)
+
+
 class Moves:
     def __init__(self, history: History, settings: Options) -> None:
         self._history, self._settings = history, settings
@@ -30,27 +41,17 @@ class Moves:
         self.onward = Onward(np.zeros(0, np.int32), np.zeros(0, np.int8))
         self.departures: Floats = np.zeros((0, LANES))
         self.arrivals: Floats = np.zeros(0)
-        self._relabel(np.arange(history.n_rows))
+        self.relabel(np.arange(history.n_rows))
 
-    def follow(self, users: Ints) -> None:
-        """One more check-in can change the label of any of its user's."""
-        self._relabel(rows_of_users(self._history, users))
+    def steps(self, rows: Ints) -> Steps:
+        """As they were last labelled: a row that has come since has no move."""
+        self._grow()
+        return Steps._make(c.take(rows) for c in (self._history.index.place, *self.onward))
 
-    def departures_of(self, user: int) -> Floats:
-        """The user's share of `departures`."""
-        cells = self._cells(self._leaving(self._history.rows_of(user)))
-        counts = np.bincount(cells, minlength=self.departures.size).astype(np.float64)
-        return counts.reshape(-1, LANES)
-
-    def _relabel(self, rows: Ints) -> None:
+    def relabel(self, rows: Ints) -> None:
+        """`rows` are all those of some users, as one check-in can change any of their labels."""
         history, index, settings = self._history, self._history.index, self._settings
-        self.familiar = grown(self.familiar, history.n_rows)
-        target, lane = self.onward
-        self.onward = Onward(grown(target, history.n_rows, -1), grown(lane, history.n_rows))
-        self.departures = grown(self.departures, history.n_places)
-        self.arrivals = grown(self.arrivals, history.n_places)
         self._count(rows, -1.0)
-
         pairs = label_pairs(history, rows, settings.familiar_rule)
         self.familiar[rows] = pairs.familiar[pairs.of_row]
         after = index.following[rows]
@@ -64,12 +65,16 @@ class Moves:
         self._count(rows, 1.0)
 
     def _count(self, rows: Ints, amount: float) -> None:
-        rows = self._leaving(rows)
-        np.add.at(self.departures.reshape(-1), self._cells(rows), amount)
-        np.add.at(self.arrivals, self.onward.target[rows], amount)
+        steps = self.steps(rows)
+        origin, target, lane = steps.take(steps.target >= 0)
+        np.add.at(self.departures.reshape(-1), origin * LANES + lane, amount)
+        np.add.at(self.arrivals, target, amount)
 
-    def _leaving(self, rows: Ints) -> Ints:
-        return rows[self.onward.target[rows] >= 0]
-
-    def _cells(self, rows: Ints) -> Ints:
-        return self._history.index.place[rows] * LANES + self.onward.lane[rows]
+    def _grow(self) -> None:
+        n_rows, n_places = self._history.n_rows, self._history.n_places
+        if n_rows > len(self.familiar) or n_places > len(self.arrivals):
+            target, lane = self.onward
+            self.onward = Onward(grown(target, n_rows, -1), grown(lane, n_rows))
+            self.familiar = grown(self.familiar, n_rows)
+            self.departures = grown(self.departures, n_places)
+            self.arrivals = grown(self.arrivals, n_places)

@@ -1,7 +1,5 @@
 """The venues around each place, whose categories it carries."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from wherenext.arrays import Floats, Ints
@@ -9,21 +7,10 @@ from wherenext.data.distance import km_from
 from wherenext.errors import InputError
 from wherenext.history.history import History
 from wherenext.history.lists import Lists, group, inserted
+from wherenext.models.orient.carrying import Surroundings
 
 MOST_PAIRS = 100_000_000
 _MOST_SCANS = 100  # for more new places than this, a new tree is quicker than a scan for each
-
-
-class Surroundings(NamedTuple):
-    """The matrix A of places by kinds. A kind is a category, or one place that has none."""
-
-    around: Lists
-    """Each place's venues, itself included, in no set order. The relation is symmetric."""
-    kind: Ints
-    per_venue: Floats
-    """One over each row's sum, or 0."""
-    per_carrier: Floats
-    """One over each column's sum, or 0."""
 
 
 class Venues:
@@ -31,7 +18,7 @@ class Venues:
         self._history, self._radius_km = history, radius_km
         self._describe(self._search())
 
-    def follow(self, users: Ints) -> None:
+    def follow(self) -> None:
         """Take up new places."""
         around, n_places = self.surroundings.around, self._history.n_places
         new = range(len(around.size), n_places)
@@ -69,10 +56,13 @@ class Venues:
 
     def _describe(self, around: Lists) -> None:
         category = self._history.places.category
-        own_kind = category.max(initial=-1) + (category < 0).cumsum()
-        kind = np.where(category >= 0, category, own_kind).astype(np.int32)
+        used = np.bincount(category[category >= 0], minlength=1) > 0
+        own_kind = used.sum() + (category < 0).cumsum()
+        kind = np.where(category >= 0, used.cumsum()[category], own_kind).astype(np.int32) - 1
+        start, size = around.start.copy(), around.size.copy()
+        carried = Lists(start, size, size, kind.take(around.items))
         per_venue, per_carrier = map(_inverse, (around.size, np.bincount(kind, around.size)))
-        self.surroundings = Surroundings(around, kind, per_venue, per_carrier)
+        self.surroundings = Surroundings(around, carried, kind, per_venue, per_carrier)
 
 
 def _both_ways(pairs: Ints, places: Ints | range) -> tuple[Ints, Ints]:

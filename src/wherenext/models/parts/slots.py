@@ -120,4 +120,4 @@ class Cells:
 
 def rows_of_users(history: History, users: Ints) -> Ints:
     """One user's rows after another's, each in time order."""
-    return np.concatenate([np.zeros(0, np.int32), *map(history.rows_of, users.tolist())])
+    return history.index.by_user.of_all(users)

@@ -34,7 +34,7 @@ def moves_of(visits: Visits, points: Floats) -> Moves:
 def everyones_moves(history: History) -> tuple[Moves, Ints]:
     """All moves, user after user, and the edges between users."""
     index = history.index
-    rows = np.concatenate([history.rows_of(user) for user in range(history.n_users)])
+    rows = index.by_user.of_all(np.arange(history.n_users))
     moves = moves_of(_visits_at(history, rows), history.places.points)
     edges = np.append(0, np.maximum(index.by_user.size - 1, 0).cumsum())
     return moves.take(index.previous[rows[1:]] >= 0), edges
