@@ -129,3 +129,13 @@ def test_forgetting_between_late_arrivals_equals_a_rebuild():
     history = history.without(["3"])
     history.add(Checkins(rows[200:].filter(others)), lambda users: None)
     assert by_ids(history) == by_ids(History.of(city.with_rows(city.rows.filter(others))))
+
+
+@pytest.mark.parametrize("shuffled", [0, 50, 3000])
+def test_rows_are_put_in_order_however_far_from_it_they_are(shuffled):
+    log = History.of(generate_city(users=30, checkins=3000)).log
+    rows = log.rows._replace(utc=log.rows.utc // 10**10)
+    order = np.arange(len(rows.utc))
+    np.random.default_rng(0).shuffle(order[:shuffled])
+    rows = rows.take(order)
+    np.testing.assert_equal(log.in_order(rows), rows.take(np.lexsort((log.ties(rows), rows.utc))))

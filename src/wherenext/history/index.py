@@ -36,11 +36,11 @@ def build_index(log: Log) -> Index:
     rows = log.rows
     count, n_users, n_places = len(rows.user), len(log.users), len(log.places)
     every = np.arange(count, dtype=np.int32)
-    by_user = group(rows.user, every, n_users)
+    by_place = group(rows.place, every, n_places)
     previous, following = np.empty((2, count), np.int32)
-    first = np.zeros(count, np.bool_)
-    users = np.arange(n_users, dtype=np.int32)
-    _link(users, by_user, rows.place, previous, following, first, n_places)
+    _link_all(rows.user, np.full(n_users, -1, np.int32), previous, following)
+    first = np.empty(count, np.bool_)
+    _find_firsts(by_place, rows.user.take(by_place.items), np.full(n_users, -1, np.int32), first)
     firsts = every[first]
     return Index(
         *rows[:4],
@@ -48,8 +48,8 @@ def build_index(log: Log) -> Index:
         previous,
         following,
         first,
-        by_user,
-        group(rows.place, every, n_places),
+        group(rows.user, every, n_users),
+        by_place,
         group(rows.user[firsts], firsts, n_users),
         group(rows.place[firsts], firsts, n_places),
     )
@@ -67,7 +67,7 @@ def extended_index(index: Index, log: Log, users: Ints) -> Index:
         return inserted(lists, n_owners, owner_of[added], added, rows.utc, tie)
 
     by_user = add(index.by_user, n_users, rows.user, new)
-    flipped = _link(users, by_user, rows.place, previous, following, first, n_places)
+    flipped = _relink(users, by_user, rows.place, previous, following, first, n_places)
     gained, lost = flipped[first[flipped]], flipped[~first[flipped]]
     if len(lost):
         remove(index.firsts_by_user, rows.user[lost], lost)
@@ -122,8 +122,26 @@ def _clear_known(
                     new[given] = False
 
 
+@compiled(allocates=False)
+def _link_all(user: Ints, last_row: Ints, previous: Ints, following: Ints) -> None:
+    """With `_find_firsts`, this does for all users what `_relink` does, at a third of the time."""
+    for row in range(len(user)):
+        previous[row], following[row] = last_row[user[row]], -1
+        if previous[row] >= 0:
+            following[previous[row]] = row
+        last_row[user[row]] = row
+
+
+@compiled(allocates=False)
+def _find_firsts(by_place: Lists, visitors: Ints, last_place: Ints, first: Bools) -> None:
+    for place in range(len(by_place.size)):
+        for at in range(by_place.start[place], by_place.start[place] + by_place.size[place]):
+            first[by_place.items[at]] = last_place[visitors[at]] != place
+            last_place[visitors[at]] = place
+
+
 @compiled
-def _link(
+def _relink(
     users: Ints,
     by_user: Lists,
     place: Ints,
@@ -145,10 +163,10 @@ def _link(
             previous[row] = by_user.items[at - 1] if at > start else -1
             following[row] = by_user.items[at + 1] if at + 1 < end else -1
             byte, bit = place[row] >> 3, 1 << (place[row] & 7)
-            if first[row] != (seen[byte] & bit == 0):
-                first[row] = not first[row]
-                flipped[count] = row
-                count += 1
+            is_first = seen[byte] & bit == 0
+            flipped[count] = row
+            count += first[row] != is_first
+            first[row] = is_first
             seen[byte] |= bit
         for at in range(start, end):
             seen[place[by_user.items[at]] >> 3] = 0

@@ -36,10 +36,9 @@ class Lists(NamedTuple):
 
 def group(owners: Ints, rows: Ints, n_owners: int) -> Lists:
     """Lists of `rows`, which are in time order, each under the owner at its position."""
-    size = np.bincount(owners, minlength=n_owners).astype(np.int32)
-    start = np.cumsum(size, dtype=np.int64) - size
+    start, size = np.empty(n_owners, np.int64), np.zeros(n_owners, np.int32)
     items = np.empty(len(rows), np.int32)
-    _deal(owners, rows, start.copy(), items)
+    _deal(owners, rows, start, size, items)
     return Lists(start, size, size.copy(), items)
 
 
@@ -93,10 +92,16 @@ def count_until(lists: Lists, owner: int, utc: Ints, instant: int) -> int:
 
 
 @compiled(allocates=False)
-def _deal(owners: Ints, rows: Ints, free: Ints, items: Ints) -> None:
-    for index in range(len(rows)):
-        items[free[owners[index]]] = rows[index]
-        free[owners[index]] += 1
+def _deal(owners: Ints, rows: Ints, start: Ints, size: Ints, items: Ints) -> None:
+    for owner in owners:
+        size[owner] += 1
+    end = 0
+    for owner in range(len(size)):
+        end += size[owner]
+        start[owner] = end
+    for index in range(len(rows) - 1, -1, -1):
+        start[owners[index]] -= 1
+        items[start[owners[index]]] = rows[index]
 
 
 @compiled(allocates=False)

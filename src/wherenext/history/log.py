@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from wherenext.arrays import Array, Bools, Floats, Ints
+from wherenext.compiled import compiled
 from wherenext.data.checkins import ROW_SCHEMA, Checkins, Clock
 from wherenext.history.categories import Categories
 from wherenext.history.friends import Friends
@@ -73,12 +74,11 @@ class Log:
     def in_order(self, rows: Rows) -> Rows:
         """A copy of these rows in time order."""
         utc, tie = rows.utc, self.ties(rows)
-        if len(utc) < 1000:
-            return rows.take(np.lexsort((tie, utc)))
-        if ((utc[:-1] < utc[1:]) | ((utc[:-1] == utc[1:]) & (tie[:-1] <= tie[1:]))).all():
-            return Rows._make(column.copy() for column in rows)
-        order = pl.DataFrame({"utc": utc, "tie": tie}).select(pl.arg_sort_by("utc", "tie"))
-        return rows.take(order.to_series().to_numpy().astype(np.intp))
+        order = np.arange(len(utc))
+        if not _insertion_sort(np.array(utc), tie, order):
+            keys = pl.DataFrame({"utc": utc, "tie": tie})
+            order[:] = keys.select(pl.arg_sort_by("utc", "tie")).to_series().to_numpy()
+        return rows.take(order)
 
     def without(self, ids: list[str], kept: Bools, unvisited: Ints) -> "Log":
         """A copy without these users. Only the `kept` rows stay, and all others keep their number.
@@ -142,3 +142,19 @@ class Log:
             "closed": places.has(Flag.CLOSED, listed),
         }
         return pl.DataFrame(columns, nan_to_null=True)
+
+
+@compiled(allocates=False)
+def _insertion_sort(utc: Ints, tie: Array, order: Ints) -> bool:
+    """Quick for rows that are few or, as usual, nearly in order. It gives up on any others."""
+    moves_left = 4 * len(order) + 100_000
+    for row in range(1, len(order)):
+        at = row
+        while at and (utc[order[at - 1]], tie[order[at - 1]]) > (utc[row], tie[row]):
+            order[at] = order[at - 1]
+            at -= 1
+        order[at] = row
+        moves_left -= row - at
+        if moves_left < 0:
+            return False
+    return True

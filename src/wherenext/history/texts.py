@@ -60,15 +60,16 @@ class Texts:
 
     def _number_many(self, column: pl.Series) -> Ints:
         known = len(self)
-        both = pl.concat([pl.Series([ERASED, None, *self.texts]), column], rechunk=True)
+        both = pl.concat([pl.Series([ERASED, None, *self.texts]), column])
         firsts, which = distinct_texts(both)
         numbers = np.maximum(firsts - 2, -1)
         new = np.flatnonzero(numbers >= known)
         texts = both.gather(firsts[new])
-        order = texts.arg_sort().to_numpy()
-        numbers[new[order]] = np.arange(known, known + len(new))
-        self._append(texts.gather(order).to_list())
-        found: Ints = numbers[which[2 + known :]]
+        ordered = texts.sort()
+        # Finding each text among the ordered ones takes half the time of `arg_sort`.
+        numbers[new] = known + distinct_texts(pl.concat([ordered, texts]))[1][len(new) :]
+        self._append(ordered.to_list())
+        found: Ints = numbers.take(which[2 + known :])
         return found
 
     def _append(self, new: list[str]) -> None:

@@ -12,6 +12,7 @@ from wherenext.models.orient.settings import Options
 
 LANES = 2
 """Moves are counted apart by their target's label: lane 0 is unfamiliar, and lane 1 familiar."""
+_AT_ONCE = 50_000  # rows; so many stay in the processor's cache while they are sorted
 
 
 class Onward(NamedTuple):
@@ -41,7 +42,10 @@ class Moves:
         self.onward = Onward(np.zeros(0, np.int32), np.zeros(0, np.int8))
         self.departures: Floats = np.zeros((0, LANES))
         self.arrivals: Floats = np.zeros(0)
-        self.relabel(np.arange(history.n_rows))
+        self._grow()
+        for users in np.array_split(np.arange(history.n_users), history.n_rows // _AT_ONCE + 1):
+            self._label(history.index.by_user.of_all(users))
+        self._connect(np.arange(history.n_rows))
 
     def steps(self, rows: Ints) -> Steps:
         """As they were last labelled: a row that has come since has no move."""
@@ -50,10 +54,16 @@ class Moves:
 
     def relabel(self, rows: Ints) -> None:
         """`rows` are all those of some users, as one check-in can change any of their labels."""
-        history, index, settings = self._history, self._history.index, self._settings
         self._count(rows, -1.0)
-        pairs = label_pairs(history, rows, settings.familiar_rule)
+        self._label(rows)
+        self._connect(rows)
+
+    def _label(self, rows: Ints) -> None:
+        pairs = label_pairs(self._history, rows, self._settings.familiar_rule)
         self.familiar[rows] = pairs.familiar[pairs.of_row]
+
+    def _connect(self, rows: Ints) -> None:
+        history, index, settings = self._history, self._history.index, self._settings
         after = index.following[rows]
         moved = after >= 0
         if settings.max_gap_hours is not None:
