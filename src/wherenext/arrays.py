@@ -11,7 +11,7 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 
 
-def grown(array: Array, length: int, fill: float = 0) -> Array:
+def grown(array: Array, length: int, fill: float | Array = 0) -> Array:
     """`array` with `length` rows, the new ones set to `fill`.
 
     The result is the front of a larger buffer, which the next call goes on using.
@@ -30,9 +30,10 @@ def grown(array: Array, length: int, fill: float = 0) -> Array:
         buffer = _Buffer((length + length // 4 + 16, *array.shape[1:]), array.dtype)
         buffer[:old] = array
     assert isinstance(buffer, _Buffer)
-    buffer[old:length] = fill
     buffer.used = length
-    return np.ndarray((length, *array.shape[1:]), array.dtype, buffer)
+    longer = np.ndarray((length, *array.shape[1:]), array.dtype, buffer)
+    longer[old:] = fill
+    return longer
 
 
 class _Buffer(np.ndarray):

@@ -138,4 +138,6 @@ def test_rows_are_put_in_order_however_far_from_it_they_are(shuffled):
     order = np.arange(len(rows.utc))
     np.random.default_rng(0).shuffle(order[:shuffled])
     rows = rows.take(order)
-    np.testing.assert_equal(log.in_order(rows), rows.take(np.lexsort((log.ties(rows), rows.utc))))
+    np.testing.assert_equal(
+        log.in_order(rows), rows.take(np.lexsort((log.ties(*rows[:2]), rows.utc)))
+    )

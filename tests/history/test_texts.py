@@ -6,8 +6,9 @@ from wherenext.history import distinct
 from wherenext.history.texts import Texts
 
 
+@pytest.mark.parametrize("dtype", [pl.String, pl.Categorical])
 @pytest.mark.parametrize("collide", [False, True])
-def test_long_columns_are_numbered_as_short_ones_are(monkeypatch, collide):
+def test_long_columns_are_numbered_as_short_ones_are(monkeypatch, collide, dtype):
     if collide:
         true = pl.Series.hash
         monkeypatch.setattr(
@@ -19,6 +20,6 @@ def test_long_columns_are_numbered_as_short_ones_are(monkeypatch, collide):
         pool = [None, "", "z", *(f"{start}{n}" for start in "aéZ" for n in range(size // 10))]
         values = [pool[at] for at in random.integers(len(pool), size=size)]
         expected += sorted(set(values) - {None, *expected})
-        numbers = texts.number(pl.Series(values))
+        numbers = texts.number(pl.Series(values, dtype=dtype))
         assert texts.texts == expected
         assert numbers.tolist() == [expected.index(value) if value else -1 for value in values]

@@ -56,10 +56,10 @@ def _commonest(rows: pl.DataFrame) -> pl.DataFrame:
 def settle_by_earliest(log: Log, by_place: Lists, touched: Ints) -> Ints:
     """Give places that came after the fit their earliest values. Returns those that changed."""
     places, rows = log.places, log.rows
-    later = np.unique(touched[~places.has(Flag.FITTED, touched)])
-    later = later[by_place.size[later] > 0]
+    later = touched[~places.has(Flag.FITTED, touched) & (by_place.size[touched] > 0)]
     if not len(later):
         return later
+    later = np.unique(later)
 
     def earliest(column: Ints, other: Ints) -> Ints:
         found = []

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 import polars as pl
@@ -113,14 +114,13 @@ class History:
         log, index = self.log, self.index
         known_users, known_places = self.n_users, self.n_places
         given = log.number(checkins.rows)
-        new = log.in_order(given.take(find_new(index, given)))
-        users = np.unique(new.user)
+        unseen = find_new(index, given)
+        new = log.in_order(given if unseen.all() else given.take(unseen))
+        users = np.unique(new.user) if len(new.user) > 1 else new.user
         before(users[users < known_users])
 
         start, end = self.n_rows, self.n_rows + len(new.user)
-        log.rows = Rows(*(grown(column, end) for column in log.rows))
-        for column, values in zip(log.rows, new, strict=True):
-            column[start:] = values
+        log.rows = Rows._make(map(grown, log.rows, repeat(end), new))
         reshaped = self._take_side_tables(checkins)
         self.index = extended_index(index, log, users)
         settled = catalogue.settle_by_earliest(log, self.index.by_place, new.place)

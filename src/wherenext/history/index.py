@@ -44,7 +44,7 @@ def build_index(log: Log) -> Index:
     firsts = every[first]
     return Index(
         *rows[:4],
-        log.ties(rows),
+        log.ties(rows.user, rows.place),
         previous,
         following,
         first,
@@ -60,8 +60,8 @@ def extended_index(index: Index, log: Log, users: Ints) -> Index:
     rows, known = log.rows, len(index.user)
     count, n_users, n_places = len(rows.user), len(log.users), len(log.places)
     new = np.arange(known, count, dtype=np.int32)
-    tie, previous, following, first = (grown(column, count) for column in index[4:8])
-    tie[known:] = log.ties(Rows._make(column[known:] for column in rows))
+    tie = grown(index.tie, count, log.ties(rows.user[known:], rows.place[known:]))
+    previous, following, first = [grown(column, count) for column in index[5:8]]
 
     def add(lists: Lists, n_owners: int, owner_of: Ints, added: Ints) -> Lists:
         return inserted(lists, n_owners, owner_of[added], added, rows.utc, tie)

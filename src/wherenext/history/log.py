@@ -16,6 +16,7 @@ from wherenext.history.rules import Rules
 from wherenext.history.texts import Ids, Texts
 
 WORD_COLUMNS = {"label": "category", "label_id": "category_id", "name": "name"}
+_THREE = np.uint64(3)
 
 
 class Rows(NamedTuple):
@@ -32,7 +33,7 @@ class Rows(NamedTuple):
     name: Ints
 
     def take(self, rows: Array) -> "Rows":
-        return Rows._make(column[rows] for column in self)
+        return Rows._make([column[rows] for column in self])
 
 
 ROW_TYPES = (np.int32,) * 2 + (np.int64,) * 2 + (np.float64,) * 2 + (np.int32,) * 3
@@ -65,15 +66,17 @@ class Log:
         self.places.grow()
         return rows
 
-    def ties(self, rows: Rows) -> Array:
+    def ties(self, users: Ints, places: Ints) -> Array:
         """What orders check-ins at one instant. It does not depend on the order of arrival."""
-        ties: Array = self.users.keys.take(rows.user) * np.uint64(3)
-        ties += self.places.ids.keys.take(rows.place)
+        ties: Array = self.users.keys.take(users) * _THREE
+        ties += self.places.ids.keys.take(places)
         return ties
 
     def in_order(self, rows: Rows) -> Rows:
         """A copy of these rows in time order."""
-        utc, tie = rows.utc, self.ties(rows)
+        if len(rows.utc) < 2:
+            return rows.take(np.arange(len(rows.utc)))
+        utc, tie = rows.utc, self.ties(rows.user, rows.place)
         order = np.arange(len(utc))
         if not _insertion_sort(np.array(utc), tie, order):
             keys = pl.DataFrame({"utc": utc, "tie": tie})

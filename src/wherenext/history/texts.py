@@ -37,13 +37,15 @@ class Texts:
 
     def number(self, column: pl.Series) -> Ints:
         """Each value's number, -1 for null. New texts are numbered in alphabetical order."""
-        if column.null_count() == len(column):
-            return np.full(len(column), -1, np.int32)
         if len(column) <= max(_FEW, len(self) // 4):
             values = column.to_list()
-            self._append(sorted({v for v in values if v and v not in self._numbers}))
+            if new := {v for v in values if v and v not in self._numbers}:
+                self._append(sorted(new))
             return self.find_all(values)
-        return self._number_many(column.cast(pl.String))
+        if column.null_count() == len(column):
+            return np.full(len(column), -1, np.int32)
+        coded = isinstance(column.dtype, pl.Categorical | pl.Enum)
+        return self._number_coded(column) if coded else self._number_many(column.cast(pl.String))
 
     def pick(self, numbers: Ints, name: str = "") -> pl.Series:
         """The texts of these numbers, null for -1."""
@@ -57,6 +59,15 @@ class Texts:
         for number in numbers.tolist():
             texts[number] = ERASED
         return texts
+
+    def _number_coded(self, column: pl.Series) -> Ints:
+        """A categorical column, as the reader leaves it: one row of each code is enough."""
+        codes = (column.to_physical().cast(pl.Int32) + 1).fill_null(0).to_numpy()
+        of_code = np.full(codes.max() + 1, -1, np.int32)
+        of_code[codes] = np.arange(len(codes), dtype=np.int32)
+        used = of_code >= 0
+        of_code[used] = self.number(column.gather(of_code[used]).cast(pl.String))
+        return of_code.take(codes)
 
     def _number_many(self, column: pl.Series) -> Ints:
         known = len(self)

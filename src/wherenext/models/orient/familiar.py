@@ -57,8 +57,9 @@ def label_pairs(history: History, rows: Ints | slice, rule: Rule) -> Pairs:
     user, place = np.divmod(keys, history.n_places)
 
     def dates_of(owners: Ints) -> Ints:
-        dated = np.sort(owners * span + day)
-        return np.bincount(dated[np.diff(dated, prepend=-1) > 0] // span)
+        dated = np.concatenate([[-1], owners * span + day])
+        dated.sort()
+        return np.bincount(dated[1:][dated[1:] != dated[:-1]] // span)
 
     days = dates_of(of_row)
     familiar = is_familiar.py_func(visits, days, dates_of(users)[user], *rule)  # type: ignore[attr-defined]

@@ -32,7 +32,7 @@ class Steps(NamedTuple):
     lane: Ints
 
     def take(self, which: Array) -> "Steps":
-        return Steps._make(column[which] for column in self)
+        return Steps(self.origin[which], self.target[which], self.lane[which])
 
 
 class Moves:
@@ -50,7 +50,7 @@ class Moves:
     def steps(self, rows: Ints) -> Steps:
         """As they were last labelled: a row that has come since has no move."""
         self._grow()
-        return Steps._make(c.take(rows) for c in (self._history.index.place, *self.onward))
+        return Steps(self._history.index.place, *self.onward).take(rows)
 
     def relabel(self, rows: Ints) -> None:
         """`rows` are all those of some users, as one check-in can change any of their labels."""

@@ -79,6 +79,7 @@ class Cells:
         self.history, self.slots = history, slots
         self.slot = np.empty(history.n_rows, np.int8)
         self.of_user = np.empty(history.n_users, np.int32)
+        self._seen: Ints = np.zeros(history.n_places, np.int64)
         self._mark(np.arange(history.n_users, dtype=np.int32))
         rows = np.flatnonzero(self.slot >= 0).astype(np.int32)
         self._by_slot = group(self._owners(rows), rows, slots.total)
@@ -111,8 +112,8 @@ class Cells:
         )
 
     def _mark(self, users: Ints) -> None:
-        seen = np.zeros(self.history.n_places, np.int64)
-        mark_cells(self.history.index, users, *self.slots, seen, self.slot, self.of_user)
+        self._seen = grown(self._seen, self.history.n_places)
+        mark_cells(self.history.index, users, *self.slots, self._seen, self.slot, self.of_user)
 
     def _owners(self, rows: Ints) -> Ints:
         return self.slot[rows].astype(np.int32)
