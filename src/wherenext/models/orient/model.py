@@ -10,6 +10,7 @@ from wherenext.arrays import Bools, Floats, Ints
 from wherenext.data.distance import km_from
 from wherenext.data.units import HOUR
 from wherenext.executor import Executor
+from wherenext.models.cache import BoundedCache
 from wherenext.models.eligibility import Filter
 from wherenext.models.orient.familiar import label_pairs, simple_orientation
 from wherenext.models.orient.settings import Options
@@ -32,8 +33,6 @@ class Person(NamedTuple):
 
     orientation: float
     weights: Floats
-    latest: dict[int, Floats]
-    """The spatial scores from the last origin asked about; the next slot often has the same."""
 
 
 class Orient(MemoryBased):
@@ -57,10 +56,7 @@ class Orient(MemoryBased):
         person, alpha = self.remember(self._person, query.user), self.settings.alpha
         places = eligible.places()
         temporal = temporal_votes(self.cells, person.weights, self.cells.slots.asked(query))
-        origin = self._origin(query)
-        if (spatial := person.latest.get(origin)) is None:
-            person.latest.clear()
-            spatial = person.latest[origin] = self.spatial(query.user, origin)
+        spatial = self._spatials.get((query.user, self._origin(query)), lambda k: self.spatial(*k))
         spatial, temporal = alpha * minmax(spatial, places), (1 - alpha) * minmax(temporal, places)
         terms = {"spatial": spatial, "temporal": temporal, "orientation": person.orientation}
         return Scores(spatial + temporal, places, terms=terms)  # type: ignore[arg-type]
@@ -116,6 +112,11 @@ class Orient(MemoryBased):
         slots = Slots.on(self.history.clock, self.settings.slot_hours, self.settings.weekends)
         return Cells(self.history, slots)
 
+    @cached_property
+    def _spatials(self) -> BoundedCache[tuple[int, int], Floats]:
+        """By user and origin, which a user's next slot often shares."""
+        return BoundedCache(lambda scores: scores.nbytes)
+
     @property
     def _familiar(self) -> Bools:
         """The label of each row."""
@@ -136,7 +137,7 @@ class Orient(MemoryBased):
 
     def _person(self, user: int) -> Person:
         orientation = 0.0 if self.settings.orientation == "none" else self.orientation(user)
-        return Person(orientation, temporal_weights(self.cells, user), {})
+        return Person(orientation, temporal_weights(self.cells, user))
 
     def _simple_orientation(self, user: int) -> float:
         familiar = self._familiar[self.history.rows_of(user)]
