@@ -15,6 +15,7 @@ from scipy.sparse import csr_array
 
 from wherenext.arrays import Floats, Ints
 from wherenext.compiled import compiled
+from wherenext.gp.threads import one_thread
 from wherenext.models.parts.factorisation import Cells
 
 _LEAST = 1e-6
@@ -60,7 +61,8 @@ class SlotFactors:
 
     def improve(self) -> None:
         for vectors, halves in ((self.user, self.user_halves), (self.place, self.place_halves)):
-            up, down = halves()
+            with one_thread:
+                up, down = halves()
             vectors *= np.sqrt(up / np.maximum(down, _LEAST))
 
     def user_halves(self) -> tuple[Floats, Floats]:
