@@ -21,12 +21,8 @@ CONVERGED = 1e-9
 def descend(sample: Sample, start: Floats, rate: float, steps: int, work: Workspace) -> Floats:
     """The best kernel met in so many steps. Weights stay at or above 0."""
     count = len(start)
-    parameters, slope, kernel, best = (
-        start.copy(),
-        np.empty(count),
-        np.empty(count),
-        np.empty(count),
-    )
+    parameters, slope = start.copy(), np.empty(count)
+    kernel, best = np.empty(count), np.empty(count)
     _to_kernel(start, best)
     lowest = previous = math.inf
     for _ in range(steps + 1):

@@ -58,6 +58,15 @@ class Query:
         return not math.isnan(self.point[0])
 
     @property
+    def sets_out(self) -> bool:
+        """Whether the question is about a move from a known position."""
+        return self.horizon == "next" and self.located
+
+    def is_at_place(self, history: History) -> bool:
+        """Whether the position is the current place's, and not another that `near` gave."""
+        return self.place >= 0 and self.point == tuple(history.places.points[self.place].tolist())
+
+    @property
     def gap(self) -> int | None:
         """Microseconds since the current check-in, where both times are known."""
         return max(0, self.utc - self.place_utc) if self.timed and self.place >= 0 else None

@@ -11,7 +11,7 @@ from wherenext.models.cache import BoundedCache
 from wherenext.models.eligibility import Filter
 from wherenext.models.parameters import Parameters, Shape
 from wherenext.models.parts import learned
-from wherenext.models.parts.learned import Learned, starts_here
+from wherenext.models.parts.learned import Learned
 from wherenext.models.parts.recurrent import Bins, advance
 from wherenext.models.parts.vectors import dots
 from wherenext.models.query import Query
@@ -120,7 +120,7 @@ class Distance2Pre(Learned):
             return None
         sequence = dots(weights["place"], state)
         distance = np.zeros(len(sequence))
-        if starts_here(query):
+        if query.sets_out:
             liking = np.logaddexp(0, dots(weights["reach"], state) + weights["reach_bias"])
             liking[-1] = 0
             points = self.history.places.points[: len(sequence)]

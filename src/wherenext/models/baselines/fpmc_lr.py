@@ -9,7 +9,7 @@ from wherenext.executor import Executor
 from wherenext.models.baselines.fpmc import Fpmc, FpmcSettings
 from wherenext.models.eligibility import Filter
 from wherenext.models.parameters import Parameters, Shape
-from wherenext.models.parts.learned import starts_here, summed
+from wherenext.models.parts.learned import summed
 from wherenext.models.parts.plane import axes_at_centre, flattened
 from wherenext.models.parts.sampling import Negatives, every, sets_by
 from wherenext.models.parts.sessions import moves
@@ -56,7 +56,7 @@ class FpmcLr(Fpmc):
 
     def score(self, query: Query, eligible: Filter) -> Scores | None:
         terms = self._terms(query)
-        if terms and starts_here(query):
+        if terms and query.sets_out:
             here = self._squares_of(np.array(query.point), self.parameters["axes"])
             lift = 1 + sum(float(np.ptp(term)) for term in terms.values())
             terms["locality"] = np.where(_adjoining(self._squares, here), lift, 0.0)

@@ -16,7 +16,7 @@ from wherenext.models.parameters import Parameters, Shape
 from wherenext.models.parts import bpr, learned
 from wherenext.models.parts.factorisation import count_cells
 from wherenext.models.parts.kinds import KIND_SHAPES, find_kinds, kind_name, kind_of, level_of
-from wherenext.models.parts.learned import Learned, moves_on, starts_here, summed
+from wherenext.models.parts.learned import Learned, moves_on, summed
 from wherenext.models.parts.sampling import any_other
 from wherenext.models.parts.sessions import moves
 from wherenext.models.query import Query
@@ -100,7 +100,7 @@ class TensorRank(Learned):
         logits = sum(terms.values())
         chances = np.exp(logits - np.max(logits))
         weights = self.parameters["authority"] + _LEAST_AUTHORITY
-        if self.settings.distance and starts_here(query):
+        if self.settings.distance and query.sets_out:
             weights /= 1 + km_from(query.point, self.history.places.points[: len(kind)])
         chance, within = (chances / chances.sum())[kind], weights / np.bincount(kind, weights)[kind]
         return Scores(chance * within, terms={"category": chance, "within_category": within})

@@ -9,7 +9,7 @@ from wherenext.compiled import compiled
 from wherenext.executor import Executor
 from wherenext.models.eligibility import Filter
 from wherenext.models.parameters import Parameters, Shape
-from wherenext.models.parts.learned import Learned, starts_here, switch
+from wherenext.models.parts.learned import Learned, switch
 from wherenext.models.parts.plane import flattened
 from wherenext.models.parts.topic_fitting import fit_topics
 from wherenext.models.parts.topic_sampler import log_betas, log_normals, relative, share_of_day
@@ -80,7 +80,7 @@ class Trm(Learned):
             time = share_of_day(np.array([query.hour]))
             topics = topics * relative(log_betas(time, learned["topic_time"]))[0]
         regions = learned["user_region"][query.user]
-        if starts_here(query):
+        if query.sets_out:
             here = flattened(np.array([query.point]), learned["axes"])
             regions = (
                 learned["region_share"] * relative(log_normals(here, learned["region_site"]))[0]
@@ -99,7 +99,7 @@ class Trm(Learned):
 
     def reason(self, query: Query, place: int, terms: Mapping[str, float]) -> str:
         when = "" if query.hour is None or not self.settings.time else " at this hour"
-        where = "this part of the map" if starts_here(query) else "your parts of the map"
+        where = "this part of the map" if query.sets_out else "your parts of the map"
         return f"it fits your interests{when}, for {where}"
 
     @cached_property

@@ -156,8 +156,8 @@ class Orient(MemoryBased):
     def _origin(self, query: Query) -> int:
         """The place that the user moves on from."""
         places = self.history.places
-        if query.horizon == "next" and query.located:
-            if query.place >= 0 and query.point == tuple(places.points[query.place].tolist()):
+        if query.sets_out:
+            if query.is_at_place(self.history):
                 return query.place
             distances = np.where(places.located, km_from(query.point, places.points), np.inf)
             nearest = np.flatnonzero(distances == distances.min())

@@ -1,3 +1,5 @@
+"""The settings of `orient`."""
+
 from typing import Literal
 
 from wherenext.models.orient.familiar import DELTA, EPSILON, Rule

@@ -50,11 +50,6 @@ def moves_on(query: Query) -> bool:
     return query.horizon == "next" and query.place >= 0
 
 
-def starts_here(query: Query) -> bool:
-    """Whether the query asks for a move from a known position."""
-    return query.horizon == "next" and query.located
-
-
 def passes(count: int) -> Iterable[int]:
     return track(range(count), "Training", count)
 

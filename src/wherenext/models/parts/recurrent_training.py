@@ -136,12 +136,8 @@ class Windows:
         self, history: History, bins: Bins, settings: Any, random: np.random.Generator
     ) -> None:
         index, self.points = history.index, history.places.points
-        self.bins, self.settings, self.random, self.stream = (
-            bins,
-            settings,
-            random,
-            stream_of(random),
-        )
+        self.bins, self.settings = bins, settings
+        self.random, self.stream = random, stream_of(random)
         rows = np.argsort(index.user, kind="stable")
         rows = rows[index.following[rows] >= 0]
         user, previous = index.user[rows], index.previous[rows]

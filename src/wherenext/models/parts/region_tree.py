@@ -54,16 +54,11 @@ def build_tree(lat: Floats, lon: Floats, checkins: Ints, side: float) -> Tree:
         for code, top in halves.items():
             tops[code >> 1] = join(tops[code >> 1], top) if code >> 1 in tops else top
 
-    parent, turn = (
-        np.full(share.size + len(forks), -1, np.int32),
-        np.zeros(share.size + len(forks), np.int8),
-    )
+    n_nodes = share.size + len(forks)
+    parent, turn = np.full(n_nodes, -1, np.int32), np.zeros(n_nodes, np.int8)
     children = np.array(forks, np.int64).reshape(-1, 2)
     parent[children], turn[children] = np.arange(len(forks))[:, None], (1, -1)
-    leaf_parent, leaf_turn = (
-        parent[: share.size].reshape(share.shape),
-        turn[: share.size].reshape(share.shape),
-    )
+    leaf_parent, leaf_turn = (nodes[: share.size].reshape(share.shape) for nodes in (parent, turn))
     return Tree(
         parent[share.size :], turn[share.size :], leaf_parent, leaf_turn, share.astype(np.float32)
     )

@@ -64,10 +64,8 @@ class ProcessScorer(Scorer):
         return self.kind_of_category[self.history.places.category[places]]
 
     def kind_name(self, place: int) -> str | None:
-        kind, names = (
-            self.kind_of_category[self.history.places.category[place]],
-            self.history.categories.names,
-        )
+        kind = self.kind_of_category[self.history.places.category[place]]
+        names = self.history.categories.names
         return names[kind] if kind < len(names) else None
 
     @cached_property

@@ -51,11 +51,6 @@ def visits_of(history: History, user: int, recent: Visits = NO_VISITS) -> Visits
     return Visits(*(column[order] for column in both))
 
 
-def sets_out(query: Query) -> bool:
-    """Whether the question is about a move from a known position."""
-    return query.horizon == "next" and query.located
-
-
 def knows_weekday(query: Query) -> bool:
     """A question about some day names an hour, and no day."""
     return query.weekday is not None and query.horizon == "next"
@@ -63,7 +58,7 @@ def knows_weekday(query: Query) -> bool:
 
 def origin_of(query: Query, visits: Visits, points: Floats) -> Point:
     """Where the user is; where that is unknown or beside the point, their most central place."""
-    if sets_out(query):
+    if query.sets_out:
         return query.point
     theirs = points[visits.place]
     x, y, z = theirs[np.square(theirs - np.median(theirs, axis=0)).sum(axis=1).argmin()].tolist()
@@ -72,7 +67,7 @@ def origin_of(query: Query, visits: Visits, points: Floats) -> Point:
 
 def next_move(query: Query) -> Moves | None:
     """The times of the move that is asked about, where they are all known."""
-    if query.gap is None or not sets_out(query):
+    if query.gap is None or not query.sets_out:
         return None
     return Moves(
         np.zeros(1), np.zeros(1, np.bool_), *np.array([[query.gap], [query.utc], [query.local]])

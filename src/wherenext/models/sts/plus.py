@@ -20,7 +20,7 @@ from wherenext.models.settings import setting
 from wherenext.models.sts import log_distance, reasons, staying
 from wherenext.models.sts.base import ProcessScorer, ProcessSettings
 from wherenext.models.sts.log_distance import FLOOR_KM, inputs_and_targets, log_density, to_km
-from wherenext.models.sts.moves import Moves, moves_of, next_move, origin_of, sets_out, visits_of
+from wherenext.models.sts.moves import Moves, moves_of, next_move, origin_of, visits_of
 from wherenext.models.sts.smoothing import smoothed_shares
 
 T_90 = 1.943  # for Student's t with `log_distance.TAIL` degrees of freedom
@@ -88,9 +88,7 @@ class StsPlus(ProcessScorer):
         # Chances are spread over all that the user may be offered, so a filter changes no score.
         places = make_filter(history, eligible.own).places()
         kms, density = _densities(origin_of(query, visits, points), points, places, mean, variance)
-        at_a_place = (
-            sets_out(query) and query.place >= 0 and query.point == tuple(points[query.place])
-        )
+        at_a_place = query.sets_out and query.is_at_place(history)
         here = places == (query.place if at_a_place else -1)
         density[here] = 0
         kinds = self.kinds(places)
@@ -110,7 +108,7 @@ class StsPlus(ProcessScorer):
         )
 
     def reason(self, query: Query, place: int, terms: Mapping[str, float]) -> str:
-        parts = [reasons.distance_reason(terms, sets_out(query))]
+        parts = [reasons.distance_reason(terms, query.sets_out)]
         if place == query.place and terms["stay_chance"]:
             chance = reasons.percent(terms["stay_chance"])
             parts = [f"you are here now, and the chance of staying is {chance}"]

@@ -21,7 +21,7 @@ from wherenext.models.sts import reasons
 from wherenext.models.sts.base import ProcessScorer, ProcessSettings
 from wherenext.models.sts.cells import COUNTED, EVERYONE, cell_shares
 from wherenext.models.sts.displacement import INPUTS, ROW_WIDTH, Process, metres
-from wherenext.models.sts.moves import Moves, moves_of, next_move, origin_of, sets_out, visits_of
+from wherenext.models.sts.moves import Moves, moves_of, next_move, origin_of, visits_of
 
 Z_90 = 1.645
 
@@ -105,7 +105,7 @@ class Sts(ProcessScorer):
     def reason(self, query: Query, place: int, terms: Mapping[str, float]) -> str:
         parts = []
         if "distance_score" in terms:
-            parts.append(reasons.distance_reason(terms, sets_out(query)))
+            parts.append(reasons.distance_reason(terms, query.sets_out))
         if "category_share" in terms:
             counted = COUNTED[int(terms["back_off"])]
             parts.append(
