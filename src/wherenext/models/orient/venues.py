@@ -8,9 +8,10 @@ from wherenext.errors import InputError
 from wherenext.history.history import History
 from wherenext.history.lists import Lists, group, inserted
 from wherenext.models.orient.carrying import Surroundings
+from wherenext.models.orient.grid import lists_within
 
 MOST_PAIRS = 100_000_000
-_MOST_SCANS = 100  # for more new places than this, a new tree is quicker than a scan for each
+_MOST_SCANS = 100  # for more new places than this, a new search is quicker than a scan for each
 
 
 class Venues:
@@ -30,21 +31,17 @@ class Venues:
             self._describe(inserted(around, n_places, owners, venues, *unordered))
 
     def _search(self) -> Lists:
-        from scipy.spatial import KDTree
-
         places = self._history.places
         located = np.flatnonzero(places.located).astype(np.int32)
-        pairs = np.zeros((0, 2), np.int32)
-        if self._radius_km:
-            tree = KDTree(places.points[located], balanced_tree=False)
-            could_overflow = len(located) ** 2 > MOST_PAIRS
-            if could_overflow and tree.count_neighbors(tree, self._radius_km) > MOST_PAIRS:
-                raise InputError(
-                    f"Over {MOST_PAIRS:,} pairs of places lie within {self._radius_km} km of each "
-                    "other. Lower radius_km; 0 suits places that share one position."
-                )
-            pairs = located[tree.query_pairs(self._radius_km, output_type="ndarray")]
-        return group(*_both_ways(pairs, located), len(places))
+        if not self._radius_km:
+            return group(located, located, len(places))
+        around = lists_within(places.points, located, self._radius_km, MOST_PAIRS)
+        if around is None:
+            raise InputError(
+                f"Over {MOST_PAIRS:,} pairs of places lie within {self._radius_km} km of each "
+                "other. Lower radius_km; 0 suits places that share one position."
+            )
+        return around
 
     def _scan(self, place: int) -> Ints:
         """The pairs of a place with those before it."""
@@ -65,7 +62,7 @@ class Venues:
         self.surroundings = Surroundings(around, carried, kind, per_venue, per_carrier)
 
 
-def _both_ways(pairs: Ints, places: Ints | range) -> tuple[Ints, Ints]:
+def _both_ways(pairs: Ints, places: range) -> tuple[Ints, Ints]:
     """Each pair in both directions, and each of the places with itself."""
     one, other = pairs.T
     return (
