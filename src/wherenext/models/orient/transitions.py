@@ -16,6 +16,7 @@ from wherenext.models.orient.carrying import Surroundings, carried_sum, position
 from wherenext.models.orient.moves import LANES, Moves, Onward, Steps
 from wherenext.models.orient.settings import Options
 from wherenext.models.orient.venues import Venues
+from wherenext.prefetch import AHEAD, prefetch
 
 CELLS_A_ROW = 1.0
 """The table is kept if a lane of it has at most so many cells for each check-in."""
@@ -103,8 +104,11 @@ def _add_steps(venues: Surroundings, steps: Steps, amount: float, table: Floats)
     carried, n_kinds = venues.carried, len(table)
     cells = table.reshape(n_kinds, -1)
     reached, filled = np.zeros(LANES * n_kinds), np.empty(LANES * n_kinds + 1, np.uint32)
-    count = 0
-    for step in range(len(steps.origin)):
+    count, last = 0, len(steps.origin) - 1
+    for step in range(last + 1):
+        prefetch(carried.start, steps.target[min(step + 2 * AHEAD, last)])
+        prefetch(carried.size, steps.target[min(step + 2 * AHEAD, last)])
+        prefetch(carried.items, carried.start[steps.target[min(step + AHEAD, last)]])
         origin, target = steps.origin[step], steps.target[step]
         if target >= 0:
             first, share = steps.lane[step] * n_kinds, 1 / carried.size[target]
@@ -112,7 +116,7 @@ def _add_steps(venues: Surroundings, steps: Steps, amount: float, table: Floats)
                 cell = filled[count] = np.uint32(first + carried.items[at])
                 count += reached[cell] == 0
                 reached[cell] += share
-        if count and (step + 1 == len(steps.origin) or steps.origin[step + 1] != origin):
+        if count and (step == last or steps.origin[step + 1] != origin):
             share = amount * venues.per_venue[origin]
             for at in positions(carried, origin):
                 kind = np.uint32(carried.items[at])

@@ -14,6 +14,7 @@ from wherenext.history.lists import group, inserted, remove
 from wherenext.history.times import weekday_of
 from wherenext.models.query import Query
 from wherenext.models.settings import setting
+from wherenext.prefetch import AHEAD, prefetch
 
 
 def slot_hours_setting() -> int:
@@ -62,6 +63,9 @@ def mark_cells(
         start, end = lists.start[user], lists.start[user] + lists.size[user]
         cells[user] = 0
         for at in range(start, end):
+            prefetch(index.local, lists.items[min(at + AHEAD, len(lists.items) - 1)])
+            prefetch(index.place, lists.items[min(at + 2 * AHEAD, len(lists.items) - 1)])
+            prefetch(seen, index.place[lists.items[min(at + AHEAD, end - 1)]])
             row = lists.items[at]
             own = slot_of(index.local[row], hours, weekends)
             repeated = seen[index.place[row]] >> own & 1
