@@ -20,18 +20,24 @@ def lists_within(points: Floats, places: Ints, radius_km: float, most: int) -> L
     x, y, z = (points[places].T // max(radius_km, _SMALLEST_KM)).astype(np.int64) + (1 << _BITS - 1)
     keys = x << 2 * _BITS | y << _BITS | z
     order = keys.argsort()
-    places, chord = places[order], 2 * EARTH_KM * math.sin(radius_km / (2 * EARTH_KM))
+    keys, places = keys[order], places[order]
+    chord = 2 * EARTH_KM * math.sin(radius_km / (2 * EARTH_KM))
     start, size = np.zeros(len(points), np.int64), np.zeros(len(points), np.int32)
-    # Memory that is never written costs nothing.
-    found = Lists(start, size, size, np.empty(min(most, len(places) ** 2) + len(places), np.int32))
-    if _sweep(keys[order], points[places], places, chord**2, most, found) > most:
-        return None
+    room = min(most, 16 * len(places))
+    while True:
+        found = Lists(start, size, size, np.empty(room + len(places) + 1, np.int32))
+        if _sweep(keys, points[places], places, chord**2, room, found):
+            break
+        if room == most:
+            return None
+        room = min(most, 4 * room)
     items = found.of_all(np.arange(len(points)))
     return Lists(np.cumsum(size, dtype=np.int64) - size, size, size.copy(), items)
 
 
 @compiled
-def _sweep(keys: Ints, points: Floats, places: Ints, limit: float, most: int, found: Lists) -> int:
+def _sweep(keys: Ints, points: Floats, places: Ints, limit: float, room: int, found: Lists) -> bool:
+    """Whether the lists fit in `room`. Beyond it, `found` has space for one more list."""
     firsts, count = np.zeros(len(_ROWS), np.int64), 0
     for one in range(len(keys)):
         start, origin = count, point_of(points, one)
@@ -45,6 +51,6 @@ def _sweep(keys: Ints, points: Floats, places: Ints, limit: float, most: int, fo
                 count += chord_squared(origin, point_of(points, other)) <= limit
                 other += 1
         found.start[places[one]], found.size[places[one]] = start, count - start
-        if count > most:
-            break
-    return count
+        if count > room:
+            return False
+    return True

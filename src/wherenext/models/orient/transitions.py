@@ -45,7 +45,7 @@ class Transitions:
             return reached
         venues, index = self.venues.surroundings, self._history.index
         flow = np.zeros(len(venues.kind) + 1)  # the target -1 reaches the spare entry
-        carriers = _carriers(venues, worths.any(axis=0))
+        carriers = _carriers(venues, worths.sum(axis=0) > 0)
         _add_flow(venues, index.by_place, self.moves.onward, carriers, worths, flow)
         return to_kinds(venues, flow[:-1])
 
