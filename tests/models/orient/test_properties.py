@@ -116,3 +116,13 @@ def test_too_many_places_at_one_spot_are_refused_with_a_way_out(monkeypatch):
     with pytest.raises(wn.InputError, match="Lower radius_km"):
         town.fit("orient")
     assert len(town.fit("orient", radius_km=0).recommend("u1", NOON)) == 10
+
+
+def test_moves_that_leave_the_table_leave_exact_zeros():
+    """Scaling would blow a residue up, where all candidates score nothing."""
+    town = random_town()
+    model = town.fit("orient", epsilon=2, delta=0.0)
+    assert model.scorer.transitions.table[:, 0].any()
+    again = [(user, place, time + timedelta(days=28)) for user, place, time in town.visits]
+    model.observe(Town(again, town.positions).checkins().rows)
+    assert not model.scorer.transitions.table[:, 0].any()

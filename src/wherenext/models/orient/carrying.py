@@ -8,6 +8,8 @@ from wherenext.arrays import Floats, Ints
 from wherenext.compiled import compiled
 from wherenext.history.lists import Lists
 
+_FEW = 4  # places for each kind, from which kinds count as few
+
 
 class Surroundings(NamedTuple):
     """The matrix A of places by kinds. A kind is a category, or one place that has none."""
@@ -58,22 +60,20 @@ def to_kinds(venues: Surroundings, of_places: Floats) -> Floats:
 def to_places(venues: Surroundings, of_kinds: Floats) -> Floats:
     """Q y: each kind shares its value among the places that carry it."""
     of_places = np.zeros(len(venues.kind))
-    # Reading every list in order is as quick as writing to a quarter as many scattered places.
-    shares = of_kinds * venues.per_carrier
-    pairs = (1 / venues.per_carrier[shares != 0]).sum()
-    add = _add_from_few if 4 * pairs < len(venues.around.items) else _add_from_all
-    add(venues, shares, of_places)
+    add = _add_from_few_kinds if _FEW * len(of_kinds) <= len(of_places) else _add_from_few_venues
+    add(venues, of_kinds * venues.per_carrier, of_places)
     return of_places
 
 
 @compiled(allocates=False)
-def _add_from_all(venues: Surroundings, shares: Floats, of_places: Floats) -> None:
+def _add_from_few_kinds(venues: Surroundings, shares: Floats, of_places: Floats) -> None:
+    """Nearly every place gets something, so all lists are read, in order."""
     for place in range(len(of_places)):
         of_places[place] += carried_sum(venues, place, shares)
 
 
 @compiled(allocates=False)
-def _add_from_few(venues: Surroundings, shares: Floats, of_places: Floats) -> None:
+def _add_from_few_venues(venues: Surroundings, shares: Floats, of_places: Floats) -> None:
     for venue in range(len(of_places)):
         share = shares[np.uint32(venues.kind[venue])]
         if share:

@@ -13,6 +13,7 @@ from wherenext.executor import Executor
 from wherenext.models.cache import BoundedCache
 from wherenext.models.eligibility import Filter
 from wherenext.models.orient.familiar import label_pairs, simple_orientation
+from wherenext.models.orient.moves import Steps
 from wherenext.models.orient.settings import Options
 from wherenext.models.orient.spatial import next_places
 from wherenext.models.orient.temporal import temporal_votes, temporal_weights
@@ -32,6 +33,7 @@ class Person(NamedTuple):
     """What all of a user's queries share."""
 
     orientation: float
+    steps: Steps
     weights: Floats
 
 
@@ -97,8 +99,8 @@ class Orient(MemoryBased):
         """Every place's spatial score, before it is scaled."""
         entry, person = self.settings.orientation, self.remember(self._person, user)
         familiar_share = (1 + person.orientation) / 2 if entry == "mixture" else 0.0
-        rows = self.history.rows_of(user)
-        scores = next_places(self.transitions, rows, origin, familiar_share, self.settings.beta)
+        beta = self.settings.beta
+        scores = next_places(self.transitions, person.steps, origin, familiar_share, beta)
         if entry == "affinity":
             scores *= 1 + person.orientation * self._place_orientations
         return scores
@@ -137,7 +139,8 @@ class Orient(MemoryBased):
 
     def _person(self, user: int) -> Person:
         orientation = 0.0 if self.settings.orientation == "none" else self.orientation(user)
-        return Person(orientation, temporal_weights(self.cells, user))
+        steps = self.transitions.moves.made(self.history.rows_of(user))
+        return Person(orientation, steps, temporal_weights(self.cells, user))
 
     def _simple_orientation(self, user: int) -> float:
         familiar = self._familiar[self.history.rows_of(user)]

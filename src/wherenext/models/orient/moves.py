@@ -52,8 +52,13 @@ class Moves:
         self._grow()
         return Steps(self._history.index.place, *self.onward).take(rows)
 
+    def made(self, rows: Ints) -> Steps:
+        """Those of the steps that are moves."""
+        return self.steps(rows[self.onward.target[rows] >= 0])
+
     def relabel(self, rows: Ints) -> None:
         """`rows` are all those of some users, as one check-in can change any of their labels."""
+        self._grow()
         self._count(rows, -1.0)
         self._label(rows)
         self._connect(rows)
@@ -75,8 +80,7 @@ class Moves:
         self._count(rows, 1.0)
 
     def _count(self, rows: Ints, amount: float) -> None:
-        steps = self.steps(rows)
-        origin, target, lane = steps.take(steps.target >= 0)
+        origin, target, lane = self.made(rows)
         np.add.at(self.departures.reshape(-1), origin * LANES + lane, amount)
         np.add.at(self.arrivals, target, amount)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wherenext.arrays import Floats, Ints
+from wherenext.arrays import Floats
 from wherenext.compiled import compiled
 from wherenext.models.orient.carrying import (
     Surroundings,
@@ -18,11 +18,13 @@ from wherenext.models.parts.transitions import own_share
 
 
 def next_places(
-    everyone: Transitions, own_rows: Ints, origin: int, familiar_share: float, beta: float
+    everyone: Transitions, steps: Steps, origin: int, familiar_share: float, beta: float
 ) -> Floats:
-    """The chance of each place after `origin`, with the familiar lane weighing `familiar_share`."""
-    venues, steps = everyone.venues.surroundings, everyone.moves.steps(own_rows)
-    steps = steps.take(steps.target >= 0)
+    """The chance of each place after `origin`, with the familiar lane weighing `familiar_share`.
+
+    `steps` are the user's own moves.
+    """
+    venues = everyone.venues.surroundings
     own, shared = np.zeros((2, *everyone.leaving.shape))
     unplaced = _set_worths(
         venues, everyone.leaving, steps, origin, familiar_share, beta, own, shared

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wherenext.arrays import Bools, Floats, Ints
+from wherenext.arrays import Floats, Ints
 from wherenext.compiled import compiled
 from wherenext.history.history import History
 from wherenext.history.lists import Lists
@@ -43,11 +43,8 @@ class Transitions:
             left = np.flatnonzero(worths.any(axis=0))
             reached: Floats = np.einsum("lk,klm->m", worths[:, left], self.table[left])
             return reached
-        venues, index = self.venues.surroundings, self._history.index
-        flow = np.zeros(len(venues.kind) + 1)  # the target -1 reaches the spare entry
-        carriers = _carriers(venues, worths.sum(axis=0) > 0)
-        _add_flow(venues, index.by_place, self.moves.onward, carriers, worths, flow)
-        return to_kinds(venues, flow[:-1])
+        by_place = self._history.index.by_place
+        return _walk(self.venues.surroundings, by_place, self.moves.onward, worths)
 
     def follow(self, users: Ints) -> None:
         vars(self).pop("leaving", None)
@@ -129,28 +126,19 @@ def _add_steps(venues: Surroundings, steps: Steps, amount: float, table: Floats)
 
 
 @compiled
-def _carriers(venues: Surroundings, kinds: Bools) -> Bools:
-    """Which places carry one of these kinds."""
+def _walk(venues: Surroundings, by_place: Lists, onward: Onward, worths: Floats) -> Floats:
+    """`reached` without a table: along the moves from each place that carries a kind of worth."""
     carries = np.zeros(len(venues.kind), np.bool_)
     for venue in range(len(carries)):
-        if kinds[np.uint32(venues.kind[venue])]:
+        kind = np.uint32(venues.kind[venue])
+        if worths[0, kind] + worths[1, kind]:
             for at in positions(venues.around, venue):
                 carries[np.uint32(venues.around.items[at])] = True
-    return carries
-
-
-@compiled(allocates=False)
-def _add_flow(
-    venues: Surroundings,
-    by_place: Lists,
-    onward: Onward,
-    carriers: Bools,
-    worths: Floats,
-    flow: Floats,
-) -> None:
-    for place in range(len(carriers)):
-        if carriers[place]:
+    flow = np.zeros(len(carries) + 1)  # the target -1 reaches the spare entry
+    for place in range(len(carries)):
+        if carries[place]:
             sums = carried_sum(venues, place, worths[0]), carried_sum(venues, place, worths[1])
             for at in positions(by_place, place):
                 row = np.uint32(by_place.items[at])
                 flow[onward.target[row]] += sums[onward.lane[row]] * venues.per_venue[place]
+    return to_kinds(venues, flow[:-1])
