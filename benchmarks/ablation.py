@@ -16,32 +16,26 @@ from threadpoolctl import threadpool_limits
 
 from wherenext.history.history import History
 from wherenext.models.blend import pipeline
+from wherenext.models.blend.answering import Desk
 from wherenext.models.blend.learning import curriculum
 from wherenext.models.blend.learning.examples import replay
 from wherenext.models.blend.learning.questions import Lesson, ask_next
 from wherenext.models.blend.learning.training import train
-from wherenext.models.blend.pad import PLACE, TALLY
 from wherenext.models.blend.world import choose_kinds
 
 PAPERS = ("sts", "orientation", "temporal_cf")
-SHORTLIST, QUESTIONS = 126, 6000
+QUESTIONS = 6000
 
 
 def shortlists(history, rows, kinds, head):
     """For each question whose shortlist holds the truth: the ranker's inputs and its position."""
     never = np.zeros(len(rows), bool)
     lesson = Lesson(history, ask_next(history, rows, True), history.index.place[rows], never)
-    signals = np.zeros((len(pipeline.NAMES), SHORTLIST + pipeline.OUTCOMES), np.float32)
-    shared = np.zeros((pipeline.SHARED, 1), np.float32)
     for world, pad, _, truth in replay(lesson, kinds, head, gather=True):
-        slots = np.flatnonzero(pad.tally[TALLY.eligible]).astype(np.int32)
-        chosen = slots[np.argsort(-pad.tally[TALLY.cut, slots])[:SHORTLIST]]
-        for position in np.flatnonzero(pad.slots[PLACE, chosen] == truth):
-            pipeline.describe(world, pad, chosen, signals, shared)
-            yield (
-                np.hstack([signals.T, np.tile(shared.T, (signals.shape[1], 1))])[: len(chosen)],
-                position,
-            )
+        desk = Desk(pad)
+        desk.shortlist(world)
+        for position in np.flatnonzero(desk.places()[: desk.ranked] == truth):
+            yield desk.inputs(), position
 
 
 def ablate(name: str, questions: int) -> dict[str, float]:

@@ -36,9 +36,9 @@ def test_it_beats_counting_visits_and_knows_how_sure_it_is(city):
 def test_compiled_networks_equal_the_plain_ones(model, noon):
     model.recommend("7", noon)
     desk, head = model.scorer._desks[-1], model.scorer._heads["next"].head
-    np.testing.assert_allclose(
-        np.diff(desk.logits[:100]), np.diff(head.ranker(desk.inputs(100))), atol=1e-3
-    )
+    assert desk.ranked > 16
+    plain = head.ranker(desk.inputs())
+    np.testing.assert_allclose(np.diff(desk.logits[: desk.ranked]), np.diff(plain), atol=1e-3)
     slots = np.flatnonzero(desk.pad.tally[TALLY.eligible])
     plain = head.cut(desk.pad.inputs[: len(POOL), slots].T)
     np.testing.assert_allclose(desk.pad.tally[TALLY.cut, slots], plain, atol=1e-3)
@@ -52,7 +52,7 @@ def test_the_tree_finds_what_a_scan_of_all_places_does(model, city):
         pad = model.scorer._desks[-1].pad
         pool = set(pad.slots[PLACE, : pad.now["slots"][0]])
         km = km_from(tuple(to_points(np.array(lat), np.array(lon))), history.places.points)
-        for plateau, count in ((0.05, 150), (5.0, 120)):
+        for plateau, count in ((0.05, 150), (5.0, 90)):
             gravity = np.where(offered, (history.visitors + 0.5) / (km**2 + plateau**2), 0)
             assert set(np.argsort(-gravity)[:count]) <= pool
         assert len(pool) < offered.sum() / 2
@@ -71,12 +71,18 @@ def test_scores_leave_room_for_a_place_that_is_not_offered(model, noon):
     assert min(totals) > 0.3 and max(totals) < 0.999
 
 
+def test_a_longer_list_has_the_same_scores(model, noon):
+    short, long = (model.recommend("7", noon, n) for n in (5, 140))
+    assert model.scorer._desks[-1].ranked < 140 and long.head(5).equals(short)
+
+
 def test_terms_sum_to_the_log_of_the_score(model, noon):
-    answer = model.recommend("7", noon, explain=True)
+    answer = model.recommend("7", noon, 140, explain=True)
     terms = answer["terms"].struct.unnest()
     assert set(terms.columns) == {*GROUPS, "average"}
     np.testing.assert_allclose(terms.sum_horizontal(), answer["score"].log(), atol=1e-6)
-    assert np.ptp(terms["average"].to_numpy()) < 1e-3  # so the groups explain every difference
+    # One average for the ranker's places and one for the rest, so the groups explain all else.
+    assert (terms["average"].sort().diff() > 1e-3).sum() == 1
 
 
 def test_a_stranger_gets_places_near_their_position(model, city, noon):

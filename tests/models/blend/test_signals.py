@@ -64,13 +64,13 @@ def test_training_signals_equal_those_served_at_the_same_moment(city, model, unt
         model.observe(city.rows[shown:moment])
         shown = max(shown, moment)
         at = None if untimed else from_ticks(history.index.local[row])
-        model.recommend(city.rows["user"][int(row)], at, n=300)
+        model.recommend(city.rows["user"][int(row)], at)
         desk = model.scorer._desks[-1]
-        chosen = np.flatnonzero(desk.pad.tally[TALLY.eligible])
+        chosen = desk.slots[: desk.ranked]
         served = by_place(model.scorer.history, desk.pad, chosen, desk.signals, desk.shared)
-        assert trained.keys() <= served.keys()
-        for place, signals in trained.items():
-            np.testing.assert_allclose(served[place], signals, atol=2e-3, rtol=1e-3)
+        assert trained.keys() == set(model.scorer.history.places.ids.pick(desk.places()))
+        for place, signals in served.items():
+            np.testing.assert_allclose(trained[place], signals, atol=2e-3, rtol=1e-3)
             varied |= signals != 0
     assert varied.mean() > 0.9
 

@@ -1,4 +1,4 @@
-"""Scoring one question: the pool, its best few hundred, their signals and the ranker."""
+"""Scoring one question: the pool, its likely places, their signals and the ranker."""
 
 import math
 
@@ -8,141 +8,130 @@ from wherenext.arrays import Array, Floats, Ints
 from wherenext.compiled import compiled
 from wherenext.models.blend import pipeline
 from wherenext.models.blend.heads import Head
-from wherenext.models.blend.layers import add_weighted, hidden_layer
-from wherenext.models.blend.pad import PLACE, POOL, TALLY, asking, make_pad
+from wherenext.models.blend.lanes import WIDTH
+from wherenext.models.blend.layers import run
+from wherenext.models.blend.pad import PLACE, POOL, TALLY, Pad, asking
 from wherenext.models.blend.world import World
-from wherenext.models.eligibility import Filter
-from wherenext.models.query import Visits
 
-SIGNALS = len(pipeline.NAMES)
-_WIDEST = 64
+MOST_RANKED = 254
+_LEAST_CHANCE = 0.001
 
 
 class Ready:
-    """A head in the forms that compiled code takes."""
+    """A head in the form that compiled code takes."""
 
     def __init__(self, head: Head) -> None:
-        self.head, self.voting, self.cutting = head, head.votes.packed(), head.cut.packed()
-        (first, second), (first_bias, second_bias) = head.ranker.weights, head.ranker.biases
-        self.layers = first, second, first_bias, second_bias, head.ranker.output, head.ranker.direct
+        self.head = head
+        self.voting, self.cutting, self.ranking = (network.packed() for network in head)
 
 
 class Desk:
-    """One thread's space for answering."""
+    """The space in which a pad's gathered pool is ranked."""
 
-    def __init__(self, n_users: int, n_places: int, slots: int, shortlist: int) -> None:
-        self.size = n_users, n_places, slots, shortlist
-        self.pad = make_pad(n_users, n_places, slots)
-        self.question = asking(self.pad)
-        columns = (shortlist + pipeline.OUTCOMES + 31) // 32 * 32 + 16
-        self.signals = np.zeros((SIGNALS, columns), np.float32)
+    def __init__(self, pad: Pad) -> None:
+        self.pad, self.ranked, self.eligible = pad, 0, 0
+        self.question = asking(pad)
+        self.slots = np.zeros(pad.slots.shape[1], np.int32)
+        """The eligible slots, beginning with those that the ranker sees."""
+        columns = MOST_RANKED + pipeline.OUTCOMES + WIDTH
+        self.signals = np.zeros((len(pipeline.NAMES), columns), np.float32)
         self.shared = np.zeros((pipeline.SHARED, 1), np.float32)
-        self.hidden = np.zeros((2, _WIDEST, columns), np.float32)
-        self.logits = np.zeros(max(columns, _WIDEST), np.float32)
+        self.logits = np.zeros(columns, np.float32)
 
-    def shortlist(
-        self, world: World, ready: Ready, eligible: Filter, recent: Visits, most: int
-    ) -> Ints:
-        """The slots that the first cut likes best, with their signals left in `self.signals`."""
-        pad = self.pad
-        pipeline.recall(world, pad, eligible, recent, ready.voting)
-        pipeline.gather(world, pad, eligible, ready.cutting)
-        cut = pad.tally[TALLY.cut, : pad.now["slots"][0]]
-        floor = np.partition(cut, -most)[-most] if len(cut) > most else -np.inf
-        chosen = np.empty(most, np.int32)
-        chosen = chosen[: _choose(cut, float(floor), chosen)]
-        pipeline.describe(world, pad, chosen, self.signals, self.shared)
-        return chosen
+    def shortlist(self, world: World) -> None:
+        """Choose the places that the first cut finds likely, and work out their signals."""
+        self.ranked, self.eligible = _choose(self.pad.now, self.pad.tally, self.slots)
+        pipeline.describe(world, self.pad, self.slots[: self.ranked], self.signals, self.shared)
 
-    def probabilities(self, ready: Ready, chosen: Ints, missed: float, unknown: float) -> Floats:
-        """`missed` and `unknown` say how much of each outcome is in the running."""
-        count = len(chosen) + pipeline.OUTCOMES
-        _rank(self.signals, self.shared, *ready.layers, count, self.hidden, self.logits)
-        chances = np.empty(len(chosen))
-        _normalise(self.pad.now, self.pad.tally, chosen, self.logits, missed, unknown, chances)
+    def probabilities(self, ready: Ready, missed: float, unknown: float) -> Floats:
+        """Of `places`. `missed` and `unknown` say how much of each outcome is in the running."""
+        pad, chances = self.pad, np.empty(self.eligible)
+        _rank(ready.ranking, self.signals, self.shared, self.ranked, pad.units, self.logits)
+        _normalise(
+            pad.now, pad.tally, self.slots, self.ranked, self.logits, missed, unknown, chances
+        )
         return chances
 
-    def places(self, chosen: Ints) -> Ints:
-        places: Ints = self.pad.slots[PLACE][chosen]
+    def places(self) -> Ints:
+        places: Ints = self.pad.slots[PLACE].take(self.slots[: self.eligible])
         return places
 
-    def rough_inputs(self, chosen: Ints) -> Floats:
-        """What the first cut saw, one row for each."""
-        return self.pad.inputs[: len(POOL), chosen].T
+    def rough_inputs(self) -> Floats:
+        """What the first cut saw, one row for each of `places`."""
+        return self.pad.inputs[: len(POOL), self.slots[: self.eligible]].T
 
-    def inputs(self, count: int) -> Floats:
-        """What the ranker saw, one row for each of the first `count` candidates."""
+    def inputs(self) -> Floats:
+        """What the ranker saw, one row for each of the first `places`."""
+        count = self.ranked
         return np.hstack([self.signals[:, :count].T, np.tile(self.shared.T, (count, 1))])
 
 
 @compiled(allocates=False)
-def _choose(cut: Floats, floor: float, chosen: Ints) -> int:
+def _choose(nows: Array, tally: Floats, slots: Ints) -> tuple[int, int]:
+    """Returns how many slots are for the ranker, and how many are eligible."""
+    size, cut, odds = nows[0].slots, tally[TALLY.cut], tally[TALLY.spare]
+    highest, total, eligible = np.float32(-np.inf), 0.0, 0
+    for slot in range(size):
+        highest = max(highest, cut[slot])
+    for slot in range(size):
+        odds[slot] = 0
+        if tally[TALLY.eligible, slot]:
+            odds[slot] = math.exp(cut[slot] - highest)
+            total, eligible = total + odds[slot], eligible + 1
+    # Where one place takes nearly all, the order of the others still matters.
+    floor = max(1e-30, min(1.0, _LEAST_CHANCE * math.sqrt(total * max(total - 1, 0.0))))
+    while floor < 1 and _count_from(odds[:size], floor) > MOST_RANKED:
+        floor = min(1.0, 1.1 * floor)
+    ranked, rest = 0, eligible
+    for slot in range(size):
+        if odds[slot] >= floor and ranked < MOST_RANKED:
+            slots[ranked], ranked = slot, ranked + 1
+        elif tally[TALLY.eligible, slot]:
+            slots[rest - 1], rest = slot, rest - 1
+    return ranked, eligible
+
+
+@compiled(inline=True, allocates=False)
+def _count_from(odds: Floats, floor: float) -> int:
     count = 0
-    for slot in range(len(cut)):
-        if cut[slot] > floor:
-            chosen[count] = slot
-            count += 1
-    for slot in range(len(cut) if floor > -math.inf else 0):
-        if cut[slot] == floor and count < len(chosen):
-            chosen[count] = slot
-            count += 1
+    for at in range(len(odds)):
+        count += odds[at] >= floor
     return count
 
 
 @compiled(reorder=True, allocates=False)
 def _rank(
-    signals: Floats,
-    shared: Floats,
-    first: Floats,
-    second: Floats,
-    first_bias: Floats,
-    second_bias: Floats,
-    output: Floats,
-    direct: Floats,
-    count: int,
-    hidden: Floats,
-    logits: Floats,
+    ranking: Floats, signals: Floats, shared: Floats, ranked: int, units: Floats, logits: Floats
 ) -> None:
-    """What all candidates share enters once, through the first layer's bias."""
-    bias = logits[: len(first_bias)]  # free until the end
-    for unit in range(len(bias)):
-        bias[unit] = first_bias[unit]
-        for row in range(len(shared)):
-            bias[unit] += first[unit, len(signals) + row] * shared[row, 0]
-    hidden_layer(signals, first, bias, count, hidden[0])
-    hidden_layer(hidden[0][: len(bias)], second, second_bias, count, hidden[1])
-    for at in range(count):
-        logits[at] = 0
-    add_weighted(hidden[1], output, count, logits)
-    add_weighted(signals, direct[: len(signals)], count, logits)
+    run(ranking, signals, shared[:, 0], ranked + pipeline.OUTCOMES, units, logits)
 
 
 @compiled(allocates=False)
 def _normalise(
     nows: Array,
     tally: Floats,
-    chosen: Ints,
+    slots: Ints,
+    ranked: int,
     logits: Floats,
     missed: float,
     unknown: float,
     chances: Floats,
 ) -> None:
-    now, cut, count = nows[0], tally[TALLY.cut], len(chosen)
-    highest, floor = -math.inf, math.inf
-    for column in range(count):
-        highest, floor = max(highest, logits[column]), min(floor, cut[chosen[column]])
+    odds, highest, floor = tally[TALLY.spare], -math.inf, math.inf
+    for at in range(ranked):
+        highest, floor = max(highest, logits[at]), min(floor, odds[slots[at]])
     # The rest of the pool is judged by the first cut, at the rate that the last chosen fetched.
-    total = ranked = rough = rest = 0.0
-    for column in range(count):
-        chances[column] = math.exp(max(logits[column] - highest, -80.0))
-        total += chances[column]
-        if cut[chosen[column]] < floor + 1:
-            ranked, rough = ranked + chances[column], rough + math.exp(cut[chosen[column]] - floor)
-    for slot in range(now.slots if count else 0):
-        rest += math.exp(cut[slot] - floor) if cut[slot] < floor else 0.0
-    total += rest * ranked / rough
-    if not now.exhausted:
-        total += missed * math.exp(min(logits[count] - highest, 80.0))
-    total += unknown * math.exp(min(logits[count + 1] - highest, 80.0))
-    for column in range(count):
-        chances[column] /= total
+    total = fine = rough = 0.0
+    for at in range(ranked):
+        chances[at] = math.exp(max(logits[at] - highest, -80.0))
+        total += chances[at]
+        if odds[slots[at]] < 3 * floor:
+            fine, rough = fine + chances[at], rough + odds[slots[at]]
+    for at in range(ranked, len(chances)):
+        chances[at] = max(odds[slots[at]], 1e-35) * (fine / rough)
+        total += chances[at]
+    if not nows[0].exhausted:
+        total += missed * math.exp(min(logits[ranked] - highest, 80.0))
+    total += unknown * math.exp(min(logits[ranked + 1] - highest, 80.0))
+    for at in range(len(chances)):
+        chances[at] /= total

@@ -11,6 +11,11 @@ from wherenext.compiled import nested
 LINEAR = 0.0
 """The unit of a flag or a logarithm, which goes to the network as it is."""
 LIMIT = 31.0
+BRIEF = 0.02
+"""Hours added to a gap, so that it has a logarithm."""
+# Numba widens single precision where it meets a Python number, which halves a vector's lanes.
+ZERO, ONE = np.float32(0), np.float32(1)
+Number = Any  # of either precision
 
 
 def declare(**units: float) -> tuple[Any, Floats]:
@@ -23,24 +28,30 @@ def declare(**units: float) -> tuple[Any, Floats]:
 
 
 @nested(inline=True)
-def log2(x: float) -> float:
+def log2(x: Number) -> Number:
     """Within 0.01, from the bits of the float. Unlike the library's, it vectorises."""
     rough = np.float32(np.float32(x).view(np.int32)) * np.float32(2.0**-23) - np.float32(127)
     part = rough - np.floor(rough)
-    return rough + np.float32(0.346607) * part * (np.float32(1) - part)  # type: ignore[no-any-return]
+    return rough + np.float32(0.346607) * part * (ONE - part)
 
 
 @nested(inline=True)
-def bump(x: float) -> float:
-    """1 at 0, a quarter at 1, and a heavier tail than a Gaussian's."""
-    wide = 1 + x * x
-    return 1 / (wide * wide)
+def bump(x: Number, width: float) -> Number:
+    """1 at 0, a quarter at `width`, and a heavier tail than a Gaussian's."""
+    return within(np.float32(x) * np.float32(x), width)
 
 
 @nested(inline=True)
-def fade(age: float, span: float) -> float:
+def within(squared: Number, width: float) -> Number:
+    """`bump`, given the square."""
+    near = ONE / (ONE + np.float32(squared) * np.float32(1 / (width * width)))
+    return near * near
+
+
+@nested(inline=True)
+def fade(age: Number, span: float) -> Number:
     """1 when new, and a quarter after `span`."""
-    ratio = span / (span + age)
+    ratio = np.float32(span) / (np.float32(span) + np.float32(age))
     return ratio * ratio
 
 
@@ -54,9 +65,9 @@ def squash(raw: Floats, units: Floats, count: int, out: Floats) -> None:
             for at in range(count):
                 target[at] = max(-limit, min(limit, source[at]))
         else:
-            scale = np.float32(1) / units[row]
+            scale = ONE / units[row]
             for at in range(count):
-                target[at] = min(limit, log2(np.float32(1) + source[at] * scale))
+                target[at] = min(limit, log2(ONE + source[at] * scale))
 
 
 @nested()

@@ -33,13 +33,16 @@ def to_terms(head: Head, inputs: Floats, rough: Floats, chances: Floats) -> dict
     """Terms that sum to the log of the score. `average` is that of a candidate with mean signals.
 
     `rough` holds the first cut's inputs, through which its share is traced back to the groups.
+    Its rows go on past those of `inputs`, to the places that the first cut alone has scored.
     """
-    usual, usual_rough = (table.mean(axis=0, dtype=np.float64) for table in (inputs, rough))
+    ranked, rest = len(inputs), len(rough) - len(inputs)
+    usual, usual_rough = (t[:ranked].mean(axis=0, dtype=np.float64) for t in (inputs, rough))
     usual[FIRST_CUT] = head.cut(usual_rough)
     slopes = head.ranker.slopes(inputs, usual)
-    parts = slopes * (inputs - usual)
+    parts = np.pad(slopes * (inputs - usual), ((0, rest), (0, 0)))
     terms = {group: parts[:, rows].sum(axis=1) for group, rows in ROWS.items()}
-    parts = slopes[:, [FIRST_CUT]] * head.cut.slopes(rough, usual_rough) * (rough - usual_rough)
+    heeded = np.append(slopes[:, FIRST_CUT], np.ones(rest))[:, None]
+    parts = heeded * head.cut.slopes(rough, usual_rough) * (rough - usual_rough)
     for group, rows in _IN_FIRST_CUT.items():
         terms[group] += parts[:, rows].sum(axis=1)
     return terms | {"average": np.log(chances) - sum(terms.values())}
@@ -81,6 +84,7 @@ def _phrases(history: History, query: Query, place: int) -> dict[str, str]:
         before = before[(before >= 0) & (index.user[before] != query.user)]
         if place != query.place and (index.place[before] == query.place).any():
             facts["crowd"] = "others go on here from where you are"
+            facts["arrivals"] = facts["crowd"]
     if query.user >= 0:
         start, friends = history.friends
         if np.isin(friends[start[query.user] : start[query.user + 1]], others).any():

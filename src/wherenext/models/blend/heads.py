@@ -8,6 +8,7 @@ from wherenext.arrays import Floats
 from wherenext.models.blend.network import Network
 from wherenext.models.blend.pad import POOL
 from wherenext.models.blend.pipeline import FIRST_CUT, MISSED, NAMES, SHARED, UNKNOWN
+from wherenext.models.blend.signals.votes import GROUNDS
 from wherenext.models.blend.trail import EVENT
 from wherenext.models.parameters import Parameters
 
@@ -41,7 +42,9 @@ def _prior() -> Head:
     ranker = np.zeros(len(NAMES) + SHARED, np.float32)
     ranker[[FIRST_CUT, MISSED, UNKNOWN]] = 1, 3, 5
     return Head(
-        Network.linear(votes, (32,)), Network.linear(cut, (16,)), Network.linear(ranker, (64, 32))
+        Network.linear(votes, (48, GROUNDS)),
+        Network.linear(cut, (16, 4)),
+        Network.linear(ranker, (48, 16)),
     )
 
 

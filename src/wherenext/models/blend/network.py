@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from wherenext.arrays import Floats
+from wherenext.models.blend.layers import activate
 from wherenext.models.parameters import Parameters, Shape
 
 
@@ -50,19 +51,19 @@ class Network:
         return {key: Shape(np.float32, *a.shape) for key, a in self.to_parameters(name).items()}
 
     def packed(self) -> Floats:
-        """A network of one hidden layer as one array, which is cheaper to hand to compiled code."""
-        width, inputs = self.weights[0].shape
-        packed = np.zeros((width + 3, max(width, inputs)), np.float32)
-        packed[:width, :inputs] = self.weights[0]
-        packed[width : width + 2, :width] = self.biases[0], self.output
-        packed[width + 2, :inputs] = self.direct
+        """One array, which is cheaper to hand to compiled code. It takes two hidden layers."""
+        widths = [len(bias) for bias in self.biases]
+        rows = [*self.weights[0], *self.weights[1], *self.biases, self.output, self.direct, widths]
+        packed = np.zeros((len(rows), max(map(len, rows))), np.float32)
+        for target, row in zip(packed, rows, strict=True):
+            target[: len(row)] = row
         return packed
 
     def __call__(self, inputs: Floats) -> Floats:
         """The score of each row."""
         hidden = inputs
         for weights, bias in zip(self.weights, self.biases, strict=True):
-            hidden = np.maximum(hidden @ weights.T + bias, 0)
+            hidden = activate(hidden @ weights.T + bias)
         scores: Floats = hidden @ self.output + inputs @ self.direct
         return scores
 
@@ -74,7 +75,7 @@ class Network:
         ours, theirs, slopes = inputs.astype(np.float64), reference.astype(np.float64), []
         for weights, bias in zip(self.weights, self.biases, strict=True):
             before, their_before = ours @ weights.T + bias, theirs @ weights.T + bias
-            ours, theirs = np.maximum(before, 0), np.maximum(their_before, 0)
+            ours, theirs = activate(before), activate(their_before)
             change = before - their_before
             slopes.append((ours - theirs) / np.where(change == 0, 1, change))
         multipliers = self.output

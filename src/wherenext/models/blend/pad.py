@@ -48,6 +48,7 @@ MOST_EVENTS = 400
 MOST_ANCHORS = 128
 SLOTS = 4096
 BUCKETS = 4 * 72
+RINGS = 48
 UNSEEN, REFUSED = -1, -2
 EVERY_KIND_BITS = 2**64 - 1
 
@@ -76,10 +77,20 @@ POOL, POOL_UNITS = declare(
 )
 # Further sums by proposed place.
 TALLY, _ = declare(
-    eligible=0, cut=0, spare=0, since=0, at_hour=0, moved_gap=0, moved_back=0, lately=0, together=0
+    eligible=0,
+    cut=0,
+    spare=0,
+    since=0,
+    steady=0,
+    tried=0,
+    at_hour=0,
+    moved_gap=0,
+    moved_back=0,
+    lately=0,
+    together=0,
 )
 # What is known of each other user.
-PERSON, _ = declare(likeness=0, overlap=0, slots=0, bond=0, friend=0, nearby=0, with_me=0, met=0)
+PERSON, _ = declare(likeness=0, overlap=0, bond=0, friend=0, with_me=0, met=0)
 
 
 class Pad(NamedTuple):
@@ -100,10 +111,14 @@ class Pad(NamedTuple):
     """Over all users; zero but for those in `met`."""
     met: Ints
     by_kind: Floats
+    rings: Floats
+    """Sums by distance from the user."""
     heads: Ints
     queue: Ints
     inputs: Floats
     hidden: Floats
+    units: Floats
+    """The hidden layers of the votes' network, and then of the ranker."""
     masks: Ints
     near: Neighbours
     process: Scratch
@@ -111,8 +126,8 @@ class Pad(NamedTuple):
 
 PLACE, UTC, LOCAL, SLOT = range(4)
 COLUMN = 1
-_WIDEST = 40
-_PROCESS_MOVES = 24
+_WIDEST, _MOST_UNITS = 40, 64
+_PROCESS_MOVES = 12
 
 
 def make_pad(n_users: int, n_places: int, slots: int) -> Pad:
@@ -133,11 +148,13 @@ def make_pad(n_users: int, n_places: int, slots: int) -> Pad:
         table(8, MOST_ANCHORS),
         np.zeros((n_users, len(PERSON)), np.float32),
         np.zeros(n_users, np.int32),
-        table(8, 512),
+        table(9, 512),
+        table(4, RINGS),
         np.zeros(BUCKETS, np.int32),
-        np.zeros((3 * n_places + 64, 2), np.int32),
+        np.zeros((2 * n_places + 4096, 2), np.int32),
         table(_WIDEST, slots),
         table(_WIDEST, slots),
+        table(_MOST_UNITS + 1, MOST_EVENTS + 16),
         np.zeros(n_places, np.int64),
         Neighbours.among(n_users),
         Scratch.for_window(_PROCESS_MOVES),

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
@@ -16,7 +17,8 @@ from wherenext.models.blend.answering import Desk, Ready
 from wherenext.models.blend.asking import to_question
 from wherenext.models.blend.explaining import to_reason, to_terms
 from wherenext.models.blend.heads import PRIOR, TASKS, Head
-from wherenext.models.blend.pad import SLOTS
+from wherenext.models.blend.pad import SLOTS, make_pad
+from wherenext.models.blend.pipeline import gather
 from wherenext.models.blend.world import (
     KINDS,
     World,
@@ -33,8 +35,6 @@ from wherenext.models.query import Query
 from wherenext.models.scorer import Scorer, Scores
 from wherenext.models.settings import Settings, setting
 
-_SHORTLIST, _DISCOVERY_SHORTLIST = 126, 254
-
 
 class BlendSettings(Settings):
     questions: int = setting(
@@ -49,6 +49,7 @@ class Blend(Scorer):
     needs = "times, coordinates; categories and friends optional"
     settings_type = BlendSettings
     settings: BlendSettings
+    version = 2
     serves_strangers = True
     gives_probabilities = True
     shapes = {  # noqa: RUF012
@@ -61,13 +62,11 @@ class Blend(Scorer):
     }
 
     def fit(self, executor: Executor) -> Parameters:
-        from wherenext.gp.threads import one_thread
         from wherenext.models.blend.learning.curriculum import learn
 
         kinds = choose_kinds(self.history)
         work = partial(learn, self.history, kinds, self.settings.questions, self.seed)
-        with one_thread:
-            heads = dict(zip(TASKS, executor.map(work, TASKS, "Learning"), strict=True))
+        heads = dict(zip(TASKS, executor.map(work, TASKS, "Learning"), strict=True))
         parameters: Parameters = {"kinds": kinds}
         for task, head in heads.items():
             parameters |= head.to_parameters(task)
@@ -104,17 +103,15 @@ class Blend(Scorer):
             query = replace(query, horizon="next")  # only those heads have met people with no past
         untimed = query.horizon == "next" and not query.timed
         ready = self._heads["untimed" if untimed else query.horizon]
-        most = max(query.n, _DISCOVERY_SHORTLIST if eligible.new_only else _SHORTLIST)
-        desk = self._take_desk(most)
+        desk, world = self._take_desk(query.n), self.world
         desk.question[0] = to_question(self.history, query, eligible, self._latest)
-        chosen = desk.shortlist(self.world, ready, eligible, query.recent, most)
-        chances = desk.probabilities(ready, chosen, *_outcomes(query, eligible, desk))
+        gather(world, desk.pad, eligible, query.recent, ready.voting, ready.cutting)
+        desk.shortlist(world)
+        chances = desk.probabilities(ready, *_outcomes(query, eligible, desk))
         terms = None
-        if query.explain and len(chosen):
-            terms = to_terms(
-                ready.head, desk.inputs(len(chosen)), desk.rough_inputs(chosen), chances
-            )
-        scores = Scores(chances, desk.places(chosen), terms=terms)
+        if query.explain and len(chances):
+            terms = to_terms(ready.head, desk.inputs(), desk.rough_inputs(), chances)
+        scores = Scores(chances, desk.places(), terms=terms)
         self._desks.append(desk)
         return scores
 
@@ -135,22 +132,19 @@ class Blend(Scorer):
         if self.has_cached("_latest") and len(change.rows):
             self._latest = max(self._latest, index.utc.item(change.rows[-1]))
         if self.has_cached("world"):
-            self.world = refreshed(self.world, self.history, self._kinds, change.users)
+            self.world = refreshed(self.world, self.history, self._kinds, change)
             count_rows(self.world, rows_of_users(self.history, change.users), 1)
             lift(self.world, index.place[change.rows])
 
-    def _take_desk(self, shortlist: int) -> Desk:
+    def _take_desk(self, wanted: int) -> Desk:
         users, places = self.history.n_users, self.history.n_places
-        slots = SLOTS if shortlist <= SLOTS // 4 else SLOTS + shortlist
-        try:
+        slots = SLOTS if wanted <= SLOTS // 4 else SLOTS + wanted
+        with suppress(IndexError):
             desk = self._desks.pop()
-            held = desk.size
-            if held[0] >= users and held[1] >= places and held[2] == slots and held[3] >= shortlist:
+            pad = desk.pad
+            if len(pad.met) >= users and len(pad.slot_of) >= places and len(desk.slots) == slots:
                 return desk
-        except IndexError:
-            pass
-        shortlist = max(shortlist, _DISCOVERY_SHORTLIST)
-        return Desk(users + users // 8 + 64, places + places // 8 + 64, slots, shortlist)
+        return Desk(make_pad(users + users // 8 + 64, places + places // 8 + 64, slots))
 
 
 def _outcomes(query: Query, eligible: Filter, desk: Desk) -> tuple[float, float]:

@@ -2,11 +2,12 @@
 
 import math
 
+from wherenext.arrays import Floats
 from wherenext.compiled import nested
 from wherenext.data.distance import chord_squared, point_of
 from wherenext.data.units import DAY, HOUR, WEEK
 from wherenext.history.times import hour_of, hours_apart, weekday_of
-from wherenext.models.blend.columns import LINEAR, declare, fade, log2
+from wherenext.models.blend.columns import BRIEF, LINEAR, bump, declare, fade, log2
 from wherenext.models.blend.gravity import DAY_PARTS
 from wherenext.models.blend.pad import (
     COLUMN,
@@ -28,7 +29,6 @@ from wherenext.models.eligibility import Filter, allows_visited
 from wherenext.models.query import Visits
 
 MONTH = 720.0  # hours, as all ages and gaps here are
-BRIEF = 0.02
 FAR_KM = 100.0
 UNLIKE = 12.0
 
@@ -53,7 +53,13 @@ EVENT, EVENT_UNITS = declare(
     place_since=0.5,
     first_visit=LINEAR,
     intervals_apart=0.3,
-    later_in_day=LINEAR,
+    hours_ahead=0.3,
+    hours_behind=0.3,
+    ahead_weekday=LINEAR,
+    ahead_day_type=LINEAR,
+    hour_again=LINEAR,
+    origin_again=LINEAR,
+    place_steady=LINEAR,
     same_outing=0.1,
     move_km=0.1,
     gap_now=0.02,
@@ -142,18 +148,36 @@ def _describe_recurrence(pad: Pad, now: Now) -> None:
     for visit in range(now.visits):
         slot, event = trail[SLOT, visit], last - visit
         if event < now.events:
-            before, apart = seen_at[slot], UNLIKE
+            before, apart, hour_again, origin_again = seen_at[slot], UNLIKE, 0.0, False
             if before >= 0:
                 cue = trail[UTC, visit if now.timed else visit - 1]
                 interval = abs(cue - trail[UTC, before]) / HOUR
                 apart = abs(log2((interval + 0.1) / (pad.tally[TALLY.since, slot] + 0.1)))
-            events[EVENT.first_visit, event], events[EVENT.intervals_apart, event] = (
-                before < 0,
-                apart,
-            )
+                shift = hours_apart(hour_of(trail[LOCAL, visit]), hour_of(trail[LOCAL, before]))
+                hour_again = bump(shift, 2.0)
+                origin_again = before > 0 and trail[SLOT, before - 1] == trail[SLOT, visit - 1]
+            events[EVENT.first_visit, event] = before < 0
+            events[EVENT.intervals_apart, event] = apart
+            events[EVENT.hour_again, event] = hour_again
+            events[EVENT.origin_again, event] = origin_again
+            pad.tally[TALLY.steady, slot] += 0.25 * (hour_again - pad.tally[TALLY.steady, slot])
             events[EVENT.same_outing, event] = outing
             outing *= 0.8 * fade(events[EVENT.gap, event], 12)
         outing, seen_at[slot] = outing + lately[slot], visit
+    for event in range(now.events):
+        events[EVENT.place_steady, event] = pad.tally[TALLY.steady, trail[SLOT, last - event]]
+
+
+@nested(inline=True)
+def _describe_recurring_hour(events: Floats, event: int, local: int, now: Now) -> None:
+    """When the visit's time of day next comes round, and whether on a day like the visit's."""
+    hour, weekday = hour_of(local), weekday_of(local)
+    tomorrow = hour < now.hour
+    ahead, then = hour - now.hour + 24 * tomorrow, (now.weekday + tomorrow) % 7
+    events[EVENT.hours_ahead, event] = ahead * now.hours
+    events[EVENT.hours_behind, event] = (24 - ahead) * now.hours
+    events[EVENT.ahead_weekday, event] = not now.weekdays or weekday == then
+    events[EVENT.ahead_day_type, event] = not now.weekdays or (weekday > 4) == (then > 4)
 
 
 @nested()
@@ -198,8 +222,7 @@ def describe_events(world: World, pad: Pad, now: Now) -> None:
         )
         events[EVENT.place_visits, event] = pool[POOL.visits, slot]
         events[EVENT.place_since, event] = pad.tally[TALLY.since, slot]
-        shift = (hour_of(cue) - now.hour) * now.hours
-        events[EVENT.later_in_day, event] = now.hours and (shift > 0) == (abs(shift) < 12)
+        _describe_recurring_hour(events, event, trail[LOCAL, visit], now)
         step = chord_squared(
             point_of(world.points, origin_place), point_of(world.points, trail[PLACE, visit])
         )

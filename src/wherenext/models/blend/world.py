@@ -1,16 +1,17 @@
 """All that signals read: the history's indexes, and counts that advance one check-in at a time."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wherenext.arrays import Floats, Ints, grown
 from wherenext.compiled import compiled, nested
 from wherenext.data.units import HOUR
-from wherenext.history.history import History
+from wherenext.history.history import Change, History
 from wherenext.history.index import Index
 from wherenext.history.times import weekday_of
-from wherenext.models.blend.gravity import Tree, build_tree, raise_peaks
+from wherenext.models.blend.gravity import Tree, build_tree, raise_peaks, with_new_places
+from wherenext.models.blend.ledger import ENTRY, OF_NEWCOMERS, enter, with_room
 from wherenext.models.parts.slots import mark_cells
 from wherenext.models.parts.transitions import count_move
 from wherenext.models.sts.log_distance import default_kernel
@@ -23,7 +24,6 @@ CHECKINS, FIRSTS = 48, 49
 EVERY_KIND = KINDS
 QUICK = 3 * HOUR
 SLOT_HOURS = 2
-_MOST_UNPLANTED = 512
 
 
 class World(NamedTuple):
@@ -42,6 +42,10 @@ class World(NamedTuple):
     kind_moves: Floats
     """From one kind to another: all moves, and those within `QUICK`."""
     tree: Tree
+    arrivals: Floats
+    """The ledger of `by_place`."""
+    newcomers: Floats
+    """The ledger of `firsts_by_place`."""
 
 
 def choose_kinds(history: History) -> Ints:
@@ -60,35 +64,41 @@ def empty_world(history: History, kinds: Ints) -> World:
     """The world before the first check-in, for `advance` to fill in. The rows are in time order."""
     index = history.index
     hidden = Index(*index[:8], *(lists.emptied() for lists in index[8:]))
-    world = _uncounted(history, kinds, build_tree(history.places))
+    world = _uncounted(history, kinds)
     return world._replace(indexes=hidden, cells=np.zeros_like(world.cells))
 
 
 def whole_world(history: History, kinds: Ints) -> World:
-    world = _uncounted(history, kinds, build_tree(history.places))
+    world = _uncounted(history, kinds)
     count_rows(world, np.arange(history.n_rows, dtype=np.int32), 1)
     lift(world, np.arange(history.n_places, dtype=np.int32))
     return world
 
 
-def refreshed(world: World, history: History, kinds: Ints, users: Ints) -> World:
-    """The same counts, over a history in which these users have new rows."""
-    known, places = len(world.kind), history.places
+def refreshed(world: World, history: History, kinds: Ints, change: Change) -> World:
+    """The same counts, over a history that has new rows."""
+    known, places, index, before = len(world.kind), history.places, history.index, world.indexes
     kind = grown(world.kind, len(places))
     if len(places) > known:
         kind[known:] = _kinds_of(history, kinds, places.category[known:])
     hourly = grown(world.hourly, len(places))
     cell, cells = grown(world.cell, history.n_rows), grown(world.cells, history.n_users)
-    shared = history.index, places.points, kind, *history.friends
-    world = World(*shared, hourly, cell, cells, *world[-4:])
-    _mark(world, history, users)
-    if len(places) - len(world.tree.order) > _MOST_UNPLANTED:
-        world = world._replace(tree=build_tree(places))
+    world = world._replace(indexes=index, points=places.points, kind=kind, hourly=hourly)
+    friend_start, friends = history.friends
+    world = world._replace(friend_start=friend_start, friends=friends, cell=cell, cells=cells)
+    _mark(world, history, change.users)
+    tree = with_new_places(world.tree, places)
+    world = world._replace(tree=tree or build_tree(places, history.visitors))
+    if tree is None:
         lift(world, np.arange(len(places), dtype=np.int32))
-    return world
+    # A row that arrives late changes the move that led to the one after it.
+    rows = change.rows.tolist()
+    rows += [row for row in index.following[change.rows].tolist() if row >= 0]
+    touched = np.array([*set(index.place[rows].tolist())], np.int32)
+    return _entered(world, touched, index.utc.item(rows[0]) if rows else 0, before)
 
 
-def _uncounted(history: History, kinds: Ints, tree: Tree) -> World:
+def _uncounted(history: History, kinds: Ints) -> World:
     places = history.places
     world = World(
         history.index,
@@ -101,10 +111,22 @@ def _uncounted(history: History, kinds: Ints, tree: Tree) -> World:
         default_kernel(history.clock),
         np.zeros((KINDS + 1, FIRSTS + 1), np.int32),
         np.zeros((2, KINDS + 1, KINDS + 1)),
-        tree,
+        build_tree(places, history.visitors),
+        np.zeros((len(ENTRY), 0), np.float32),
+        np.zeros((OF_NEWCOMERS, 0), np.float32),
     )
     _mark(world, history, np.arange(history.n_users, dtype=np.int32))
-    return world
+    return _entered(world, np.arange(len(places), dtype=np.int32))
+
+
+def _entered(world: World, places: Ints, since: int = 0, before: Index | None = None) -> World:
+    """With the ledgers of these places written. `before` is the index that they last followed."""
+    index, ledgers = world.indexes, dict[str, Any]()
+    for name, owners in (("arrivals", "by_place"), ("newcomers", "firsts_by_place")):
+        lists, written = getattr(index, owners), len(getattr(before, owners).items) if before else 0
+        ledgers[name] = ledger = with_room(getattr(world, name), lists)
+        enter(ledger, lists, places, since, written, index, world.points, world.kind[:, KIND])
+    return world._replace(**ledgers)
 
 
 def _mark(world: World, history: History, users: Ints) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wherenext.arrays import Ints
+from wherenext.gp.threads import one_thread
 from wherenext.history.history import History
 from wherenext.models.blend.heads import PRIOR, TASKS, Head
 from wherenext.models.blend.learning import examples
@@ -13,17 +14,18 @@ from wherenext.models.blend.learning.training import Course, train
 
 FEWEST = 300
 """With fewer usable questions, a network stays as it began."""
-_FOR_VOTES, _FOR_CUT = 40_000, 10_000
+_FOR_VOTES, _FOR_CUT = 100_000, 10_000
 _DRAWN = 28
-_VOTING, _CUTTING, RANKING = Course(6), Course(8, batch=64, discovery=1.0), Course(4)
+_VOTING, _CUTTING, RANKING = Course(3), Course(8, batch=64, discovery=1.0), Course(4, decay=0.08)
 
 
 def learn(history: History, kinds: Ints, questions: int, seed: int, task: str) -> Head:
     random = np.random.default_rng([seed, TASKS.index(task)])
-    head, described = prepare(history, kinds, questions, task, random)
-    if described is None:
-        return head
-    return head._replace(ranker=train(head.ranker, described, RANKING, random))
+    with one_thread:
+        head, described = prepare(history, kinds, questions, task, random)
+        if described is None:
+            return head
+        return head._replace(ranker=train(head.ranker, described, RANKING, random))
 
 
 def prepare(

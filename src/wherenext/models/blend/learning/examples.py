@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+import numba
 import numpy as np
 
 from wherenext.arrays import Floats, Ints
@@ -62,7 +64,9 @@ def replay(
     world, pad = empty_world(history, kinds), make_pad(history.n_users, history.n_places, SLOTS)
     as_it_stood = make_filter(history)._replace(visitors=world.indexes.firsts_by_place.size)
     filters = as_it_stood, as_it_stood._replace(new_only=True)
-    voting, cutting, shown = head.votes.packed(), head.cut.packed(), 0
+    voting, cutting, shown = head.votes.packed(), head.cut.packed()[: None if gather else 0], 0
+    show = _settled(advance, world, 0, 0)
+    fill = _settled(pipeline.gather, world, pad, as_it_stood, NO_VISITS, voting, cutting)
     # As bytes, which NumPy copies much faster than records.
     question, asked = asking(pad).view(np.uint8), lesson.questions[:, None].view(np.uint8)
     steps = (lesson.questions["shown"], lesson.new_only, lesson.truths)
@@ -70,12 +74,10 @@ def replay(
         zip(*map(np.ndarray.tolist, steps), strict=True)
     ):
         if until > shown:
-            advance(world, shown, until)
+            show(world, shown, until)
             shown = until
         question[:], eligible = asked[number], filters[new_only]
-        pipeline.recall(world, pad, eligible, NO_VISITS, voting)
-        if gather:
-            pipeline.gather(world, pad, eligible, cutting)
+        fill(world, pad, eligible, NO_VISITS, voting, cutting)
         yield world, pad, eligible, truth
 
 
@@ -111,13 +113,15 @@ def ranking_examples(
     signals = np.zeros((width, _MOST_DRAWN), np.float32)
     shared = np.zeros((pipeline.SHARED, 1), np.float32)
     for lesson in lessons:
-        someday = lesson.questions["someday"].any()
+        someday, describe = lesson.questions["someday"].any(), None
         for world, pad, eligible, truth in replay(lesson, kinds, head, gather=True):
             count = draw.from_pool(pad, truth, wanted)
             outcome = _outcome(eligible, pad.slot_of, pad.tally, truth)
             if someday and outcome:
                 continue
-            pipeline.describe(world, pad, draw.columns[:count], signals, shared)
+            given = world, pad, draw.columns[:count], signals, shared
+            describe = describe or _settled(pipeline.describe, *given)
+            describe(*given)
             if not someday:
                 draw.offsets[count : count + 2] = 0
                 draw.marks[count : count + 2] = NEW + TRUE * (outcome == 1), TRUE * (outcome == 2)
@@ -125,6 +129,11 @@ def ranking_examples(
             examples.shared[examples.count] = shared[:, 0]
             examples.add(signals, in_order[:count], draw.offsets, draw.marks)
     return examples
+
+
+def _settled(function: Any, *arguments: object) -> Any:
+    """Compiled for the types of just these arguments: telling them anew takes 15 µs a call."""
+    return function.compile(tuple(map(numba.typeof, arguments)))
 
 
 def _total(lessons: Sequence[Lesson]) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 
 from wherenext.arrays import Floats, Ints
 from wherenext.compiled import compiled
+from wherenext.models.blend.layers import BEND, activate
 from wherenext.models.blend.learning.drawing import NEW, TRUE
 from wherenext.models.blend.learning.examples import STEP, Examples
 from wherenext.models.blend.learning.optimiser import Optimiser
@@ -65,7 +66,7 @@ def forward(inputs: Floats, weights: list[Floats], biases: list[Floats]) -> list
     layers = [inputs]
     for matrix, bias in zip(weights, biases, strict=True):
         layers.append(layers[-1] @ matrix)
-        _rectify(layers[-1], bias)
+        _activate(layers[-1], bias)
     return layers
 
 
@@ -175,10 +176,10 @@ def to_slopes(
 
 
 @compiled(reorder=True, allocates=False)
-def _rectify(layer: Floats, bias: Floats) -> None:
+def _activate(layer: Floats, bias: Floats) -> None:
     for row in range(len(layer)):
         for unit in range(len(bias)):
-            layer[row, unit] = max(layer[row, unit] + bias[unit], np.float32(0))
+            layer[row, unit] = activate(layer[row, unit] + bias[unit])
 
 
 @compiled(reorder=True, allocates=False)
@@ -193,6 +194,6 @@ def _spread(slopes: Floats, output: Floats, errors: Floats) -> None:
 def _gate(errors: Floats, layer: Floats, sums: Floats) -> None:
     for row in range(len(errors)):
         for unit in range(len(sums)):
-            error = errors[row, unit] * np.float32(layer[row, unit] > 0)
+            error = errors[row, unit] * math.sqrt(min(layer[row, unit], BEND) / BEND)
             errors[row, unit] = error
             sums[unit] += error

@@ -3,7 +3,7 @@
 from wherenext.arrays import Floats, Ints
 from wherenext.compiled import nested
 from wherenext.models.blend.columns import LINEAR, bump, declare, fade
-from wherenext.models.blend.pad import PLACE, POOL, Now, Pad
+from wherenext.models.blend.pad import PLACE, POOL, TALLY, Now, Pad
 from wherenext.models.blend.signals.votes import WEIGHT
 from wherenext.models.blend.trail import EVENT, MONTH
 from wherenext.models.blend.world import CHECKINS, EVERY_KIND, FAMILY, FIRSTS, KIND, KINDS, World
@@ -20,9 +20,12 @@ AT, UNITS = declare(
     kind_size=0.001,
     kind_returns=0.3,
     kind_hour=0.01,
+    kind_tries=0.1,
+    kind_week=0.05,
+    kind_loyalty=0.3,
 )
 # Rows of `by_kind`.
-_SHARE, _TRIED, _VOTES, _TODAY, _FAMILY_SHARE, _FAMILY_HOUR, _HOUR = range(7)
+_SHARE, _TRIED, _VOTES, _TODAY, _FAMILY_SHARE, _FAMILY_HOUR, _TRIES, _WEEK, _HOUR = range(9)
 
 
 @nested()
@@ -39,10 +42,12 @@ def measure_pool(world: World, pad: Pad, now: Now) -> None:
         sums[_SHARE, kind] += share * (0.5 + fade(age, MONTH))
         sums[_VOTES, kind] += events[WEIGHT, event]
         sums[_TODAY, kind] += fade(age, 6)
+        sums[_WEEK, kind] += fade(age, 100)
         sums[_FAMILY_SHARE, family] += share
-        sums[_FAMILY_HOUR, family] += share * bump(events[EVENT.hours_apart, event] / 3)
+        sums[_FAMILY_HOUR, family] += share * bump(events[EVENT.hours_apart, event], 3.0)
     for slot in range(now.own):
         sums[_TRIED, world.kind[pad.slots[PLACE, slot], KIND]] += 1 / (now.own + 1)
+        sums[_TRIES, world.kind[pad.slots[PLACE, slot], KIND]] += pad.tally[TALLY.tried, slot]
     for slot in range(now.slots):
         kind = world.kind[pad.slots[PLACE, slot], KIND]
         if now.hours and not sums[_HOUR, kind]:
@@ -78,6 +83,13 @@ def describe(world: World, pad: Pad, now: Now, chosen: Ints, out: Floats) -> Non
         out[AT.kind_votes, column], out[AT.kind_today, column] = (
             sums[_VOTES, kind],
             sums[_TODAY, kind],
+        )
+        out[AT.kind_tries, column], out[AT.kind_week, column] = (
+            sums[_TRIES, kind],
+            sums[_WEEK, kind],
+        )
+        out[AT.kind_loyalty, column] = (
+            sums[_SHARE, kind] * now.events / (sums[_TRIED, kind] * now.own + 0.5)
         )
         out[AT.family_share, column] = sums[_FAMILY_SHARE, family]
         out[AT.family_at_hour, column] = sums[_FAMILY_HOUR, family]

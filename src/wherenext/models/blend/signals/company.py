@@ -6,8 +6,16 @@ from wherenext.arrays import Floats, Ints
 from wherenext.compiled import nested
 from wherenext.data.units import HOUR
 from wherenext.history.lists import count_until
-from wherenext.history.times import hour_of, hours_apart
 from wherenext.models.blend.columns import bump, declare, fade
+from wherenext.models.blend.ledger import (
+    ENTRY,
+    age_at,
+    day_and_time,
+    hours_off,
+    read,
+    user_at,
+    window,
+)
 from wherenext.models.blend.pad import PERSON, PLACE, POOL, TALLY, UTC, Now, Pad, meet, propose
 from wherenext.models.blend.world import World
 from wherenext.models.eligibility import Filter
@@ -90,29 +98,26 @@ def follow_company(world: World, pad: Pad, now: Now, eligible: Filter) -> None:
 def describe(world: World, pad: Pad, now: Now, chosen: Ints, out: Floats) -> None:
     if not now.bond:
         return
-    index, lists, people = world.indexes, world.indexes.by_place, pad.people
+    ledger, lists, instant = world.arrivals, world.indexes.by_place, day_and_time(now.utc)
     for column in range(len(chosen)):
         slot = chosen[column]
         place = pad.slots[PLACE, slot]
         out[AT.company, column] = pad.pool[POOL.company, slot]
         out[AT.company_now, column] = pad.tally[TALLY.lately, slot]
         out[AT.company_just_met, column] = pad.tally[TALLY.together, slot]
-        end = lists.start[place] + lists.size[place]
-        for at in range(end - min(lists.size[place], 300 if now.someday else 48), end):
-            row = lists.items[at]
-            bond, friend = (
-                people[index.user[row], PERSON.bond],
-                people[index.user[row], PERSON.friend],
-            )
+        start, width, foreign = window(lists, place, lists.size[place], 300 if now.someday else 48)
+        for entry in range(start + foreign, start + width):
+            other = pad.people[user_at(ledger, entry)]
+            bond, friend = other[PERSON.bond], other[PERSON.friend]
             if not bond + friend:
                 continue
-            weight = 1.0 if index.first[row] else 0.3
-            close = bump(hours_apart(now.hour, hour_of(index.local[row])) * now.hours)
+            weight = max(read(ledger, ENTRY.first, entry), 0.3)
+            close = bump(hours_off(ledger, entry, now.hour) * now.hours, 1.0)
             out[AT.company_been, column] += bond * weight
             out[AT.company_closest, column] = max(out[AT.company_closest, column], bond)
             out[AT.company_at_hour, column] += (bond + _FRIENDSHIP * friend) * close * weight
             out[AT.friends_been, column] += friend * weight
-            age = (now.utc - index.utc[row]) / HOUR
+            age = age_at(ledger, entry, instant)
             if friend and age >= 0 and not now.someday:
                 out[AT.friends_lately, column] += fade(age, 48)
                 out[AT.friends_now, column] += fade(age, 0.5)

@@ -5,9 +5,8 @@ import math
 from wherenext.arrays import Floats, Ints
 from wherenext.compiled import nested
 from wherenext.data.units import HOUR
-from wherenext.models.blend.columns import bump, declare, fade, log2
+from wherenext.models.blend.columns import BRIEF, bump, declare, fade, log2
 from wherenext.models.blend.pad import PLACE, POOL, TALLY, Now, Pad, propose
-from wherenext.models.blend.trail import BRIEF
 from wherenext.models.blend.world import World
 from wherenext.models.eligibility import Filter
 
@@ -45,7 +44,7 @@ def follow_moves(world: World, pad: Pad, now: Now, eligible: Filter) -> None:
                 pad.pool[POOL.covisit, slot] += weight / (1 + apart / 12)
                 if step == 0 and ahead:
                     pad.pool[POOL.moved, slot] += weight
-                    like = bump(log2(apart / now.gap) / 2.5) if now.gap else fade(apart, 6)
+                    like = bump(log2(apart / now.gap), 2.5) if now.gap else fade(apart, 6)
                     pad.tally[TALLY.moved_gap, slot] += weight * like
                 elif step == 0:
                     pad.tally[TALLY.moved_back, slot] += weight

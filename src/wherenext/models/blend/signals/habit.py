@@ -47,7 +47,7 @@ def _count_depths(pad: Pad, now: Now, depths: Floats) -> None:
         for depth in range(_DEPTHS - 1):
             stack[depth], moving = moving, stack[depth]
             if moving == slot:
-                depths[depth] += bump(pad.events[EVENT.gaps_apart, event] / 2)
+                depths[depth] += bump(pad.events[EVENT.gaps_apart, event], 2.0)
                 break
 
 
@@ -78,11 +78,11 @@ def describe(world: World, pad: Pad, now: Now, chosen: Ints, out: Floats) -> Non
         out[AT.fade_week, column] += fade(age, 168)
         out[AT.fade_steps, column] += fade(steps, 20)
         if steps < now.events:
-            out[AT.due, column] += bump(pad.events[EVENT.intervals_apart, steps] * 1.5)
+            out[AT.due, column] += bump(pad.events[EVENT.intervals_apart, steps], 0.67)
         if age < 400 and not now.someday:
             out[AT.today, column] += day == now.local // DAY
-            out[AT.day_ago, column] += bump((age - 24) / 2)
-            out[AT.week_ago, column] += bump((age - 168) / 3) + 0.5 * bump((age - 336) / 3)
+            out[AT.day_ago, column] += bump(age - 24, 2.0)
+            out[AT.week_ago, column] += bump(age - 168, 3.0) + 0.5 * bump(age - 336, 3.0)
     for column in range(len(chosen)):
         visits, since = out[AT.visits, column], out[AT.since, column]
         if visits:

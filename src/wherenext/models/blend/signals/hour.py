@@ -27,7 +27,7 @@ def describe(world: World, pad: Pad, now: Now, chosen: Ints, out: Floats) -> Non
     events, total = pad.events, 0.1
     for event in range(now.events - 1, -1, -1):
         apart, age = events[EVENT.hours_apart, event], events[EVENT.age, event]
-        fresh, close = fade(age, MONTH), bump(apart / 2)
+        fresh, close = fade(age, MONTH), bump(apart, 2.0)
         usual = close * (0.1 + 0.9 * events[EVENT.same_day_type, event])
         total += usual * fresh
         column = pad.slots[COLUMN, pad.trail[SLOT, now.visits - 1 - event]]
@@ -35,11 +35,11 @@ def describe(world: World, pad: Pad, now: Now, chosen: Ints, out: Floats) -> Non
             continue
         nearest = out[AT.hour_miss, column] if out[AT.at_hour, column] else apart
         out[AT.hour_miss, column], out[AT.last_hour_miss, column] = min(nearest, apart), apart
-        out[AT.at_minute, column] += bump(apart * 3) * fresh
+        out[AT.at_minute, column] += bump(apart, 0.33) * fresh
         out[AT.at_hour, column] += close
-        out[AT.at_hours, column] += bump(apart / 6) * fresh
+        out[AT.at_hours, column] += bump(apart, 6.0) * fresh
         out[AT.at_day_type, column] += usual * fresh
-        out[AT.at_weekday, column] += bump(apart / 4) * events[EVENT.same_weekday, event]
+        out[AT.at_weekday, column] += bump(apart, 4.0) * events[EVENT.same_weekday, event]
         out[AT.at_lately, column] += usual * fade(age, 168)
         out[AT.on_weekday, column] += events[EVENT.same_weekday, event]
         out[AT.on_day_type, column] += events[EVENT.same_day_type, event]

@@ -35,14 +35,14 @@ def describe(world: World, pad: Pad, now: Now, chosen: Ints, out: Floats) -> Non
         column = pad.slots[COLUMN, trail[SLOT, now.visits - 1 - event]]
         fresh, from_here = fade(events[EVENT.age, event], MONTH), events[EVENT.from_here, event]
         if column >= 0:
-            like = bump(events[EVENT.gaps_apart, event] / 2) * fresh
+            like = bump(events[EVENT.gaps_apart, event], 2.0) * fresh
             out[AT.from_here, column] += from_here * fresh
-            out[AT.from_here_gap, column] += from_here * bump(events[EVENT.gaps_apart, event])
+            out[AT.from_here_gap, column] += from_here * bump(events[EVENT.gaps_apart, event], 1.0)
             out[AT.last_from_here, column] += from_here * (departures == 0)
             out[AT.same_route, column] += events[EVENT.same_route, event]
             out[AT.back, column] += events[EVENT.then_here, event] * fresh
-            out[AT.from_near, column] += bump(events[EVENT.origin_km, event]) * like
-            out[AT.after_gap, column] += like * bump(events[EVENT.hours_apart, event] / 4)
+            out[AT.from_near, column] += bump(events[EVENT.origin_km, event], 1.0) * like
+            out[AT.after_gap, column] += like * bump(events[EVENT.hours_apart, event], 4.0)
         departures += from_here * fresh
     for column in range(len(chosen)):
         place = pad.slots[PLACE, chosen[column]]
@@ -63,6 +63,6 @@ def _add_outings(pad: Pad, now: Now, anchor: int, direction: int, sums: Floats) 
         column = pad.slots[COLUMN, trail[SLOT, visit]]
         if marked and column >= 0:
             apart = abs(trail[UTC, visit] - mark) / HOUR
-            sums[column] += bump(apart / _OUTING) * fade(pad.events[EVENT.age, event], MONTH)
+            sums[column] += bump(apart, _OUTING) * fade(pad.events[EVENT.age, event], MONTH)
         if trail[PLACE, visit] == anchor and event > 1:
             marked, mark = True, trail[UTC, visit]

@@ -5,9 +5,10 @@ import math
 from wherenext.arrays import Floats
 from wherenext.compiled import nested
 from wherenext.data.units import HOUR
-from wherenext.models.blend.columns import LINEAR, bump, declare, fade
+from wherenext.models.blend.columns import LINEAR, bump, declare, fade, log2
 from wherenext.models.blend.pad import POOL, SLOT, UTC, Now, Pad
-from wherenext.models.blend.trail import EVENT, MONTH
+from wherenext.models.blend.signals.reach import CLOSER, ring_of
+from wherenext.models.blend.trail import EVENT, MONTH, age_of
 from wherenext.models.blend.world import CHECKINS, FIRSTS, KIND, World
 
 AT, UNITS = declare(
@@ -37,6 +38,12 @@ AT, UNITS = declare(
     from_home_km=0.2,
     bond=0.05,
     likeness=0.02,
+    block_visitors=3,
+    district_visitors=10,
+    hours_again=0.2,
+    origins_again=0.2,
+    usual_visitors=LINEAR,
+    tenure=24,
 )
 
 
@@ -55,17 +62,23 @@ def describe(world: World, pad: Pad, now: Now, out: Floats) -> None:
     alike = new = stays = moved = 0.0
     for event in range(now.events):
         age, first = events[EVENT.age, event], events[EVENT.first_visit, event]
-        like = bump(events[EVENT.gaps_apart, event] / 2) * fade(age, MONTH)
+        like = bump(events[EVENT.gaps_apart, event], 2.0) * fade(age, MONTH)
         stayed = event < last and trail[SLOT, last - event] == trail[SLOT, last - event - 1]
         alike, new, stays = alike + like, new + like * first, stays + like * stayed
         moved += like * math.sqrt(events[EVENT.move_km, event])
         out[AT.new_lately] += first * fade(event, 20) / 20
         out[AT.pace] += fade(age, 168)
+        out[AT.hours_again] += events[EVENT.hour_again, event] / (now.events + 3)
+        out[AT.origins_again] += events[EVENT.origin_again, event] / (now.events + 3)
         out[AT.today] += events[EVENT.same_day, event]
     out[AT.new_after_gap], out[AT.stays] = (new + 0.5) / (alike + 1), stays / (alike + 1)
     out[AT.usual_move_km] = (moved / (alike + 0.1)) ** 2
     for slot in range(now.own):
         out[AT.best_vote] = max(out[AT.best_vote], pad.pool[POOL.vote, slot])
+        out[AT.usual_visitors] += log2(1 + pad.pool[POOL.visitors, slot]) / now.own
+    out[AT.block_visitors] = pad.rings[CLOSER, ring_of(0.2)]
+    out[AT.district_visitors] = pad.rings[CLOSER, ring_of(2.0)]
+    out[AT.tenure] = age_of(pad, now, 0) if now.visits else 0.0
     if now.here >= 0:
         out[AT.last_gap] = abs(trail[UTC, last] - trail[UTC, max(last - 1, 0)]) / HOUR
         out[AT.here_visits], out[AT.from_home_km] = (

@@ -7,7 +7,7 @@ import numpy as np
 from wherenext.arrays import Floats, Ints
 from wherenext.compiled import nested
 from wherenext.data.distance import km_between, point_of
-from wherenext.models.blend.columns import bump, declare
+from wherenext.models.blend.columns import ONE, ZERO, bump, declare, fade, within
 from wherenext.models.blend.pad import (
     MOST_ANCHORS,
     PLACE,
@@ -32,18 +32,23 @@ AT, UNITS = declare(
     around_at_hour=0.02,
     around_votes=0.002,
     around_votes_widely=0.005,
+    around_lately=0.01,
+    around_tries=0.02,
 )
 # Rows of `anchors`, after their three coordinates from the user's position.
-_WEIGHT, _AT_HOUR, _VOTE = 3, 4, 5
+_WEIGHT, _AT_HOUR, _VOTE, _LATELY, _TRIED = range(3, 8)
 _CUT_ANCHORS = 24
-_ONE = np.float32(1)
 
 
 @nested()
 def set_anchors(world: World, pad: Pad, now: Now) -> None:
     for event in range(now.events):
         slot = pad.trail[SLOT, now.visits - 1 - event]
-        pad.tally[TALLY.at_hour, slot] += bump(pad.events[EVENT.hours_apart, event] / 3)
+        pad.tally[TALLY.at_hour, slot] += bump(pad.events[EVENT.hours_apart, event], 3.0)
+        if pad.events[EVENT.first_visit, event]:
+            like = bump(pad.events[EVENT.hours_apart, event], 5.0) + 0.2
+            like *= pad.events[EVENT.same_day_type, event] + 0.5
+            pad.tally[TALLY.tried, slot] = like * fade(pad.events[EVENT.age, event], 2000)
     now.anchors = min(now.own, MOST_ANCHORS)
     for slot in range(now.anchors):
         x, y, z = offset(world, now, pad.slots[PLACE, slot])
@@ -51,6 +56,8 @@ def set_anchors(world: World, pad: Pad, now: Now) -> None:
         pad.anchors[_WEIGHT, slot] = math.sqrt(pad.pool[POOL.fade, slot])
         pad.anchors[_AT_HOUR, slot] = math.sqrt(pad.tally[TALLY.at_hour, slot])
         pad.anchors[_VOTE, slot] = pad.pool[POOL.vote, slot]
+        pad.anchors[_LATELY, slot] = fade(pad.tally[TALLY.since, slot], 48)
+        pad.anchors[_TRIED, slot] = pad.tally[TALLY.tried, slot]
 
 
 @nested(inline=True)
@@ -65,7 +72,7 @@ def measure_pool(world: World, pad: Pad, now: Now) -> None:
     if not now.located:
         return
     xs, ys, zs, area = pad.hidden[0], pad.hidden[1], pad.hidden[2], pad.pool[POOL.area]
-    home = offset(world, now, now.home) if now.own else (_ONE * 0, _ONE * 0, _ONE * 0)
+    home = offset(world, now, now.home) if now.own else (ZERO, ZERO, ZERO)
     for slot in range(now.slots):
         x, y, z = offset(world, now, pad.slots[PLACE, slot])
         xs[slot], ys[slot], zs[slot] = x, y, z
@@ -77,13 +84,7 @@ def measure_pool(world: World, pad: Pad, now: Now) -> None:
         weight = pad.anchors[_WEIGHT, anchor]
         for slot in range(now.slots):
             east, north, up = xs[slot] - x, ys[slot] - y, zs[slot] - z
-            area[slot] += weight / (_ONE + np.float32(10) * (east * east + north * north + up * up))
-
-
-@nested(inline=True)
-def _within(squared: float, km: float) -> float:
-    near = _ONE / (_ONE + squared * np.float32(1 / km**2))
-    return near * near  # type: ignore[return-value]
+            area[slot] += weight / (ONE + np.float32(10) * (east * east + north * north + up * up))
 
 
 @nested()
@@ -101,7 +102,7 @@ def describe(world: World, pad: Pad, now: Now, chosen: Ints, out: Floats) -> Non
         )
         out[AT.speed, column] = away / now.gap if now.gap else 0.0
         nearest = np.float32(1e4)
-        block = street = district = at_hour = votes = widely = np.float32(0)
+        block = street = district = at_hour = votes = widely = lately = tried = ZERO
         x, y, z, anchors = xs[column], ys[column], zs[column], pad.anchors
         if slot < now.anchors:  # a place is not its own surroundings
             anchors[0, slot] += np.float32(1e4)
@@ -109,9 +110,9 @@ def describe(world: World, pad: Pad, now: Now, chosen: Ints, out: Floats) -> Non
             east, north, up = anchors[0, anchor] - x, anchors[1, anchor] - y, anchors[2, anchor] - z
             squared = east * east + north * north + up * up
             close, middling, wide = (
-                _within(squared, 0.08),
-                _within(squared, 0.5),
-                _within(squared, 2.5),
+                within(squared, 0.08),
+                within(squared, 0.5),
+                within(squared, 2.5),
             )
             block += close * anchors[_WEIGHT, anchor]
             street += middling * anchors[_WEIGHT, anchor]
@@ -119,6 +120,8 @@ def describe(world: World, pad: Pad, now: Now, chosen: Ints, out: Floats) -> Non
             at_hour += middling * anchors[_AT_HOUR, anchor]
             votes += middling * anchors[_VOTE, anchor]
             widely += wide * anchors[_VOTE, anchor]
+            lately += wide * anchors[_LATELY, anchor]
+            tried += middling * anchors[_TRIED, anchor]
             pad.hidden[3, anchor] = squared
         for anchor in range(now.anchors):
             nearest = min(nearest, pad.hidden[3, anchor])
@@ -128,3 +131,4 @@ def describe(world: World, pad: Pad, now: Now, chosen: Ints, out: Floats) -> Non
         out[AT.around_block, column], out[AT.around_street, column] = block, street
         out[AT.around_district, column], out[AT.around_at_hour, column] = district, at_hour
         out[AT.around_votes, column], out[AT.around_votes_widely, column] = votes, widely
+        out[AT.around_lately, column], out[AT.around_tries, column] = lately, tried

@@ -2,11 +2,21 @@
 
 import math
 
+import numpy as np
+
 from wherenext.arrays import Floats, Ints
 from wherenext.compiled import nested
-from wherenext.data.units import HOUR
-from wherenext.history.times import hour_of, hours_apart
-from wherenext.models.blend.columns import bump, declare, fade
+from wherenext.models.blend.columns import ZERO, bump, declare, fade
+from wherenext.models.blend.ledger import (
+    ENTRY,
+    LANES,
+    age_at,
+    day_and_time,
+    hours_off,
+    read,
+    user_at,
+    window,
+)
 from wherenext.models.blend.pad import PERSON, PLACE, POOL, Now, Pad, meet, propose
 from wherenext.models.blend.world import World
 from wherenext.models.eligibility import Filter
@@ -36,7 +46,7 @@ def find_neighbours(world: World, pad: Pad, now: Now) -> None:
         end = lists.start[place] + lists.size[place]
         weight = (1 if now.someday else 0.5 + 1.5 * fade(anchor, 10)) / math.sqrt(lists.size[place])
         for at in range(end - min(lists.size[place], most), end):
-            other = index.user[lists.items[at]]
+            other = user_at(world.newcomers, LANES + at)
             if other != now.user:
                 meet(pad, now, other)
                 people[other, PERSON.likeness] += weight
@@ -52,7 +62,7 @@ def find_neighbours(world: World, pad: Pad, now: Now) -> None:
 @nested()
 def follow_neighbours(world: World, pad: Pad, now: Now, eligible: Filter) -> None:
     index, lists = world.indexes, world.indexes.firsts_by_user
-    wanted, most = (_MOST_NEIGHBOURS, 80) if now.someday else (20, 40)
+    wanted, most = (_MOST_NEIGHBOURS, 80) if now.someday else (16, 32)
     best, likeness, count = pad.heads, pad.hidden[0], 0
     for other in pad.met[: now.met]:
         value, at = pad.people[other, PERSON.likeness], count
@@ -72,36 +82,47 @@ def follow_neighbours(world: World, pad: Pad, now: Now, eligible: Filter) -> Non
 
 @nested()
 def describe(world: World, pad: Pad, now: Now, chosen: Ints, out: Floats) -> None:
-    index, people = world.indexes, pad.people
-    firsts, visits = index.firsts_by_place, index.by_place
-    most_firsts, most_visits = (300, 300) if now.someday else (64, 32)
     usual = (now.likeness + 1e-9) / max(now.met, 1)
     for column in range(len(chosen)):
-        place = pad.slots[PLACE, chosen[column]]
-        count, end = min(firsts.size[place], most_firsts), firsts.start[place] + firsts.size[place]
-        liked = sharply = best = overlap = 0.0
-        for at in range(end - count, end):
-            other = index.user[firsts.items[at]]
-            likeness = people[other, PERSON.likeness]
-            liked, sharply, best = liked + likeness, sharply + likeness**2, max(best, likeness)
-            overlap += people[other, PERSON.overlap]
-        stands_for = firsts.size[place] / max(count, 1)
-        out[AT.alike, column] = pad.pool[POOL.alike, chosen[column]]
-        out[AT.liked, column], out[AT.liked_most, column] = liked * stands_for, best
-        out[AT.liked_mean, column] = liked / (count + 1) / usual
-        out[AT.liked_sharply, column] = sharply * stands_for
-        out[AT.overlap, column] = overlap * stands_for
-        out[AT.overlap_mean, column] = overlap / (count + 1)
+        place, signals = pad.slots[PLACE, chosen[column]], out[:, column]
+        signals[AT.alike] = pad.pool[POOL.alike, chosen[column]]
+        _describe_visitors(world, pad, now, place, usual, signals)
+        _describe_visits(world, pad, now, place, signals)
 
-        count, end = min(visits.size[place], most_visits), visits.start[place] + visits.size[place]
-        at_hour = lately = often = 0.0
-        for at in range(end - count, end):
-            row = visits.items[at]
-            likeness = people[index.user[row], PERSON.likeness]
-            if likeness:
-                close = bump(hours_apart(now.hour, hour_of(index.local[row])) * now.hours / 2.5)
-                at_hour += likeness * close * (1 if index.first[row] else 0.3)
-                lately += likeness * fade(abs(now.utc - index.utc[row]) / HOUR, 72)
-                often += likeness
-        out[AT.liked_at_hour, column] = at_hour * visits.size[place] / max(count, 1)
-        out[AT.liked_lately, column], out[AT.liked_often, column] = lately, often
+
+@nested(inline=True)
+def _describe_visitors(
+    world: World, pad: Pad, now: Now, place: int, usual: float, signals: Floats
+) -> None:
+    firsts = world.indexes.firsts_by_place
+    start, width, foreign = window(firsts, place, firsts.size[place], 304 if now.someday else 64)
+    liked = sharply = best = overlap = ZERO
+    for entry in range(start + foreign, start + width):
+        other = pad.people[user_at(world.newcomers, entry)]
+        likeness = other[PERSON.likeness]
+        liked, sharply, best = liked + likeness, sharply + likeness * likeness, max(best, likeness)
+        overlap += other[PERSON.overlap]
+    count = width - foreign
+    stands_for = firsts.size[place] / max(count, 1)
+    signals[AT.liked], signals[AT.liked_most] = liked * stands_for, best
+    signals[AT.liked_mean] = liked / (count + 1) / usual
+    signals[AT.liked_sharply] = sharply * stands_for
+    signals[AT.overlap], signals[AT.overlap_mean] = overlap * stands_for, overlap / (count + 1)
+
+
+@nested(inline=True)
+def _describe_visits(world: World, pad: Pad, now: Now, place: int, signals: Floats) -> None:
+    ledger, visits, weights = world.arrivals, world.indexes.by_place, pad.hidden[0]
+    start, width, foreign = window(visits, place, visits.size[place], 304 if now.someday else 32)
+    for at in range(width):
+        weights[at] = pad.people[user_at(ledger, start + at), PERSON.likeness]
+    at_hour = lately = often = ZERO
+    hour, hours, instant = now.hour, np.float32(now.hours), day_and_time(now.utc)
+    for at in range(width):
+        likeness = weights[at] * np.float32(at >= foreign)
+        close = bump(hours_off(ledger, start + at, hour) * hours, 2.5)
+        at_hour += likeness * close * max(read(ledger, ENTRY.first, start + at), np.float32(0.3))
+        lately += likeness * fade(abs(age_at(ledger, start + at, instant)), 72)
+        often += likeness
+    signals[AT.liked_at_hour] = at_hour * visits.size[place] / max(width - foreign, 1)
+    signals[AT.liked_lately], signals[AT.liked_often] = lately, often

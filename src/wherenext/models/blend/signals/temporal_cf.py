@@ -16,7 +16,7 @@ def describe(world: World, pad: Pad, now: Now, chosen: Ints, out: Floats) -> Non
     if now.user < 0 or not now.hours:
         return
     index, near = world.indexes, pad.near
-    own_rows, most = (200, 200) if now.someday else (30, 32)
+    own_rows, most = (200, 200) if now.someday else (20, 24)
     span = neighbours.latest(index.by_user, now.user, own_rows)
     rows = index.by_user.items[span.start : span.stop]
     count = neighbours.add_cell_overlaps(index, world.cell, now.user, rows, most, pad.masks, near)

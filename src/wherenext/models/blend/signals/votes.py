@@ -4,13 +4,20 @@ import math
 
 from wherenext.arrays import Floats, Ints
 from wherenext.compiled import nested
-from wherenext.models.blend.columns import declare, squash
-from wherenext.models.blend.layers import run_small
+from wherenext.models.blend.columns import LINEAR, declare
+from wherenext.models.blend.layers import run
 from wherenext.models.blend.pad import COLUMN, POOL, SLOT, Now, Pad
-from wherenext.models.blend.trail import EVENT, EVENT_UNITS
+from wherenext.models.blend.trail import EVENT
 from wherenext.models.blend.world import World
 
-AT, UNITS = declare(vote=0.0005, vote_of_best=0.01, vote_strongest=0.001)
+GROUNDS = 16
+"""The network's last units. Their mean over a place's voters tells the ranker why they voted."""
+AT, UNITS = declare(
+    vote=0.0005,
+    vote_of_best=0.01,
+    vote_strongest=0.001,
+    **{f"ground{unit}": LINEAR for unit in range(GROUNDS)},
+)
 WEIGHT = len(EVENT)
 """The row of `events` that takes each one's share of the vote."""
 
@@ -18,8 +25,7 @@ WEIGHT = len(EVENT)
 @nested()
 def cast_votes(pad: Pad, now: Now, network: Floats) -> None:
     count, weights = now.events + 1, pad.events[WEIGHT]
-    squash(pad.events, EVENT_UNITS, count, pad.inputs)
-    run_small(pad.inputs[: len(EVENT)], network, count, pad.hidden, weights)
+    run(network, pad.inputs[: len(EVENT)], weights[:0], count, pad.units, weights)
     highest, total = weights[0], 0.0
     for event in range(count):
         highest = max(highest, weights[event])
@@ -45,3 +51,6 @@ def describe(world: World, pad: Pad, now: Now, chosen: Ints, out: Floats) -> Non
         if column >= 0:
             strongest = max(out[AT.vote_strongest, column], pad.events[WEIGHT, event])
             out[AT.vote_strongest, column] = strongest
+            share = pad.events[WEIGHT, event] / (pad.pool[POOL.vote, chosen[column]] + 1e-9)
+            for unit in range(GROUNDS):
+                out[AT.ground0 + unit, column] += share * pad.units[unit, event]
