@@ -1,8 +1,8 @@
 """The speed, the growth and the accuracy of `orient`.
 
-    python benchmarks/orientation.py peer growth large variants alpha
+    python benchmarks/orientation.py peer growth variants alpha
 
-All but `growth` and `large` use the public sets under WHERENEXT_DATA. Code is compiled before it
+All but `growth` use the public sets under WHERENEXT_DATA. Code is compiled before it
 is timed, and everything runs on one core.
 """
 
@@ -95,12 +95,6 @@ def cost_of(checkins: wn.Checkins, name: str, at: datetime, sample: int) -> str:
     return f"{name:<8}{fitting:6.2f} s to fit, {1000 * asking:5.1f} ms to answer, {peak()}"
 
 
-def large() -> None:
-    """A generated city of the size of the whole Gowalla set."""
-    city = wn.generate_city(users=107_000, places=1_280_000, checkins=6_400_000)
-    print(cost_of(city, "orient", NOON, sample=20))
-
-
 def variants() -> None:
     """The two scores alone and fused, with and without orientation, on one draw."""
     entries = {"ubcf": "ubcf", "temporal only": ("orient", {"alpha": 0.0})}
@@ -124,7 +118,7 @@ def alpha() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (peer, growth, large, variants, alpha)}
+    parts = {part.__name__: part for part in (peer, growth, variants, alpha)}
     parser = argparse.ArgumentParser(description="Measure the orientation model.")
     parser.add_argument("parts", nargs="+", choices=parts)
     chosen = parser.parse_args().parts

@@ -11,7 +11,7 @@ from wherenext.cli.reading import Reading
 from wherenext.cli.terminal import show
 from wherenext.cli.tuned import write_tuned
 from wherenext.errors import require_extra
-from wherenext.models.registry import DEFAULT, find_scorer, parse_settings
+from wherenext.models.registry import find_scorer, parse_settings
 
 
 def tune(
@@ -22,7 +22,7 @@ def tune(
     ],
     model: Annotated[
         str, Option(metavar="NAME", help="One that `models` lists, or FILE.py:CLASS.")
-    ] = DEFAULT,
+    ],
     protocol: ProtocolName = "replay",
     trials: Annotated[int, Option(metavar="N", help="How many settings to try.")] = 30,
     metric: Annotated[
