@@ -7,7 +7,6 @@ is timed, and everything runs on one core.
 """
 
 import argparse
-import resource
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -81,18 +80,6 @@ def growth() -> None:
         tracemalloc.stop()
         print(f"{60 * users:,} check-ins: {seconds:.2f} s and {costs[-1][1]:.0f} MB of arrays")
     print("  {:.1f} times the time, {:.1f} times the memory".format(*np.divide(costs[1], costs[0])))
-
-
-def peak() -> str:
-    return f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB at the peak so far"
-
-
-def cost_of(checkins: wn.Checkins, name: str, at: datetime, sample: int) -> str:
-    """Each question is the first about its user, so nothing that it needs has been kept."""
-    model, fitting = timed(partial(wn.fit, checkins, name, workers=1))
-    users = np.random.default_rng(0).permutation(model.users())[:sample].tolist()
-    asking = np.median([timed(partial(model.recommend, user, at))[1] for user in users])
-    return f"{name:<8}{fitting:6.2f} s to fit, {1000 * asking:5.1f} ms to answer, {peak()}"
 
 
 def variants() -> None:
