@@ -91,7 +91,19 @@ def run_own(exam: Exam, name: str) -> dict:
         waits.append(thread_time() - start)
         best = answer["place"].to_list()
         ranks.append(best.index(truth) + 1 if truth in best else 0)
+    print(compare_batch(model, exam.questions["user", "at"], exam.protocol.depth))
     return {"fit_seconds": fit_seconds, "query_ms": 1000 * np.median(waits), "ranks": ranks}
+
+
+def compare_batch(model: wn.Recommender, queries: pl.DataFrame, depth: int) -> str:
+    """The same queries again with nothing observed between them, one by one and then together."""
+    start = process_time()
+    for user, at in queries.iter_rows():
+        model.recommend(user, at, depth)
+    middle = process_time()
+    model.recommend_many(queries, n=depth)
+    alone, batch = 1000 * np.diff([start, middle, process_time()]) / len(queries)
+    return f"a query takes {alone:.3f} ms alone, {batch:.3f} in a batch ({alone / batch:.1f} times)"
 
 
 def line(name: str, result: dict, own: dict) -> str:
