@@ -4,7 +4,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from suite.cities import DAY_PLAN, QUESTIONS, brief_training
+from suite.cities import DAY_PLAN, QUESTIONS
 from suite.measuring import IMPORTS, WHERENEXT, Figure, in_own_process, in_turns, run
 
 _FEW = ("--max-questions", QUESTIONS)
@@ -59,7 +59,7 @@ def helps():
 def first_answer(name, city, folder):
     """One answer from a saved model of this city, or without one of the real New York."""
     path = Path(folder, "new-york.wn")
-    in_own_process(_fit_briefly, name, city, path)
+    in_own_process(_fit, name, city, path)
     command = (*WHERENEXT, "recommend", path, *_ASK)
     run(*command)
     answer, imports = in_turns([command, IMPORTS], 7)
@@ -67,13 +67,12 @@ def first_answer(name, city, folder):
     yield Figure(label, "", "", answer, imports.seconds)
 
 
-def _fit_briefly(name, city, path):
-    """How long a model trained has no bearing on how soon it answers."""
+def _fit(name, city, path):
     from datasets import nyc
 
     import wherenext as wn
 
-    wn.fit(city.read() if city else nyc(), name, **brief_training(name)).save(path)
+    wn.fit(city.read() if city else nyc(), name).save(path)
 
 
 def first_run(name):
