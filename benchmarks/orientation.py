@@ -42,7 +42,8 @@ def peer() -> None:
     train = checkins.with_rows(rows.filter(IS_TRAINING).drop("part"))
     model, our_fit = timed(partial(wn.fit, train, "orient", min_visitors=0, workers=1))
     asked = questions.select("user", "at")
-    answers, ours = timed(partial(model.recommend_many, asked, new_only=True, horizon="someday"))
+    options = {"new_only": True, "horizon": "someday", "workers": 1}
+    answers, ours = timed(partial(model.recommend_many, asked, **options))
 
     # Check-ins of one instant have no order of their own, so SciPy is given the model's.
     rival, their_fit = timed(

@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from time import process_time, thread_time
+from time import perf_counter, process_time, thread_time
 
 import numpy as np
 import polars as pl
@@ -97,13 +97,18 @@ def run_own(exam: Exam, name: str) -> dict:
 
 def compare_batch(model: wn.Recommender, queries: pl.DataFrame, depth: int) -> str:
     """The same queries again with nothing observed between them, one by one and then together."""
-    start = process_time()
+    clock = [perf_counter()]
     for user, at in queries.iter_rows():
         model.recommend(user, at, depth)
-    middle = process_time()
-    model.recommend_many(queries, n=depth)
-    alone, batch = 1000 * np.diff([start, middle, process_time()]) / len(queries)
-    return f"a query takes {alone:.3f} ms alone, {batch:.3f} in a batch ({alone / batch:.1f} times)"
+    for workers in (1, None):
+        clock.append(perf_counter())
+        model.recommend_many(queries, n=depth, workers=workers)
+    alone, batch, shared = 1000 * np.diff([*clock, perf_counter()]) / len(queries)
+    return (
+        f"by the wall clock a query takes {alone:.3f} ms alone, "
+        f"{batch:.3f} in a batch on one thread ({alone / batch:.1f} times), "
+        f"{shared:.3f} with the default threads ({alone / shared:.1f} times)"
+    )
 
 
 def line(name: str, result: dict, own: dict) -> str:

@@ -50,11 +50,16 @@ class Executor:
             pool.shutdown(cancel_futures=True)
 
 
+def cores() -> int:
+    """How many this process may use."""
+    usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+    return len(usable) if usable else os.cpu_count() or 1
+
+
 def make_executor(workers: int | None = None, cluster: Cluster = None) -> Executor:
-    """So many threads, by default one for each core that we may use; or a cluster. Use `with`."""
+    """So many threads, by default one for each core; or a cluster. Use `with`."""
     if workers is None:
-        usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
-        workers = len(usable) if usable else os.cpu_count() or 1
+        workers = cores()
     elif type(workers) is not int or not 0 < workers <= MOST_WORKERS:
         raise InputError(f"workers must be a whole number from 1 to {MOST_WORKERS}: {workers!r}.")
     if cluster is None:

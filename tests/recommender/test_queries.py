@@ -1,5 +1,7 @@
 """What a scorer is told of a question."""
 
+import itertools
+import threading
 from datetime import UTC, datetime
 
 import polars as pl
@@ -8,6 +10,7 @@ from support.tiny import row, tiny
 
 import wherenext as wn
 from wherenext.data.units import HOUR
+from wherenext.recommender import batches
 
 TOKYO = {"lat": 35.68, "lon": 139.77}
 TRAVELS = [
@@ -132,6 +135,23 @@ def test_a_batch_takes_arguments_from_columns_and_defaults():
         model.recommend_many(queries.drop("lon"))
     with pytest.raises(wn.InputError, match="Did you mean 'new_only'"):
         model.recommend_many(queries.with_columns(newonly=True))
+
+
+@pytest.mark.parametrize(("seconds", "threaded"), [(1e-4, False), (1e-3, True)])
+def test_a_batch_takes_threads_only_where_its_queries_are_slow(monkeypatch, seconds, threaded):
+    monkeypatch.setattr(batches, "perf_counter", itertools.count(step=seconds).__next__)
+    monkeypatch.setattr(batches, "cores", lambda: 4)
+    model, threads = wn.fit(wn.generate_city(20), "own-visits"), set()
+    queries = pl.DataFrame({"user": model.users() * 20})
+    expected, score = model.recommend_many(queries, workers=1), model.scorer.score
+
+    def watched(*given):
+        threads.add(threading.current_thread())
+        return score(*given)
+
+    monkeypatch.setattr(model.scorer, "score", watched)
+    assert model.recommend_many(queries).equals(expected)
+    assert (threads != {threading.current_thread()}) == threaded
 
 
 def test_a_plan_of_new_places_repeats_none_and_goes_forward():

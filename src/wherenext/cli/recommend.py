@@ -40,7 +40,9 @@ def recommend(
         ),
     ] = None,
     stored: QueriesFile,
-    workers: Annotated[int, Option(metavar="N", help="Threads for --queries.")] = 1,
+    workers: Annotated[
+        int | None, Option(metavar="N", help="Threads for --queries; by default as many as pay.")
+    ] = None,
     cluster: Cluster = None,
     asking: Asking,
     output: Output,
@@ -57,7 +59,7 @@ def recommend(
 
     if (user is None) == (queries is None):
         raise InputError("Give either --user or --queries.")
-    if queries is None and (workers != 1 or cluster is not None or stored.given()):
+    if queries is None and (workers not in (None, 1) or cluster is not None or stored.given()):
         raise InputError(
             "--workers, --cluster, --encoding, --separator and --sheet are for a file of --queries."
         )

@@ -30,7 +30,9 @@ def _at_once(model: Recommender, exam: Exam) -> Iterator[Batch]:
         queries = exam.questions.select("user", "at", "recent")
     for first in range(0, queries.height, _BATCH):
         start = perf_counter()
-        answers = model.recommend_many(queries.slice(first, _BATCH), n=exam.protocol.depth)
+        answers = model.recommend_many(
+            queries.slice(first, _BATCH), n=exam.protocol.depth, workers=1
+        )
         yield answers.with_columns(pl.col("query") + first), perf_counter() - start
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
+from time import perf_counter
 from typing import Any
 
 import numpy as np
 
 from wherenext.errors import InputError
-from wherenext.executor import Executor
+from wherenext.executor import Executor, cores
 from wherenext.models.query import Query
 from wherenext.models.scorer import Scorer
 from wherenext.recommender.answers import Answer
@@ -15,20 +16,40 @@ from wherenext.recommender.request import Request
 from wherenext.store.model_file import Saved, decode_model, encode_model
 
 Respond = Callable[[Request], tuple[Query, Answer]]
-_QUERIES_A_TASK = 100
+Numbered = list[tuple[int, Request]]
+_QUERIES_A_TASK, _TRIAL_QUERIES = 100, 9
+_PYTHON_SECONDS = 150e-6
+"""About so much of each query holds the GIL. A thread pays only if it can fill the rest."""
 
 
-def answer_all(respond: Respond, requests: list[Request], executor: Executor) -> list[Answer]:
+def answer_all(
+    respond: Respond, requests: list[Request], executor: Executor | None
+) -> list[Answer]:
+    """Without an executor, the first few answers show how many threads will pay."""
     # One user's queries run together, so that what a scorer derives for them is reused.
     numbered = sorted(enumerate(requests), key=lambda pair: pair[1].user)
-    tasks = [numbered[at : at + _QUERIES_A_TASK] for at in range(0, len(numbered), _QUERIES_A_TASK)]
     found: dict[int, Answer] = {}
+    if executor is None:
+        found, seconds = _timed(respond, numbered[:_TRIAL_QUERIES])
+        executor = Executor(min(cores(), max(1, int(seconds / _PYTHON_SECONDS))))
+    starts = range(len(found), len(numbered), _QUERIES_A_TASK)
+    tasks = [numbered[at : at + _QUERIES_A_TASK] for at in starts]
     for some in executor.map(partial(_answer_some, respond), tasks, "Answering"):
         found |= some
     return [found[number] for number in range(len(requests))]
 
 
-def _answer_some(respond: Respond, numbered: list[tuple[int, Request]]) -> dict[int, Answer]:
+def _timed(respond: Respond, numbered: Numbered) -> tuple[dict[int, Answer], float]:
+    """With the median time, as the very first answer may also build caches."""
+    found: dict[int, Answer] = {}
+    clock = [perf_counter()]
+    for one in numbered:
+        found |= _answer_some(respond, [one])
+        clock.append(perf_counter())
+    return found, float(np.median(np.diff(clock))) if found else 0.0
+
+
+def _answer_some(respond: Respond, numbered: Numbered) -> dict[int, Answer]:
     found = {}
     for number, request in numbered:
         try:

@@ -98,17 +98,19 @@ class Recommender:
             return to_frame(self._history, [self._answer(request)[1]])
 
     def recommend_many(
-        self, queries: Any, *, workers: int | None = 1, cluster: Cluster = None, **defaults: Any
+        self, queries: Any, *, workers: int | None = None, cluster: Cluster = None, **defaults: Any
     ) -> pl.DataFrame:
         """Answer a frame of queries, whose columns are `recommend`'s arguments, `lat` and `lon`.
 
         Other keyword arguments stand for missing columns and cells. `query` is the row's number.
-        `workers` threads, or the workers of a Dask `cluster`, share the queries.
+        `workers` threads, or the workers of a Dask `cluster`, share the queries. By default there
+        are as many threads as will make it faster.
         """
         requests = list(parse_requests(_as_frame(queries), defaults))
+        undecided = workers is None and cluster is None
         with make_executor(workers, cluster) as executor, self._lock:
             respond: Any = self._answer if cluster is None else Travelling(self.scorer)
-            answers = answer_all(respond, requests, executor)
+            answers = answer_all(respond, requests, None if undecided else executor)
             numbers = np.repeat(np.arange(len(answers)), [len(one.places) for one in answers])
             users = pl.Series("user", [request.user for request in requests], pl.String)
             return to_frame(self._history, answers, pl.Series("query", numbers), users[numbers])
