@@ -5,11 +5,13 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast, overload
 
 import numba
-from numba.extending import register_jitable
+from numba import types
+from numba.extending import models, register_jitable, register_model, typeof_impl
 
 from wherenext.numba_fixes import CalleeAwareCache, SelfContainedCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T", bound=type)
 
 # Reordering sums lets loops vectorise. NaN and infinity keep their meaning.
 REORDER = {"reassoc", "contract", "arcp", "nsz"}
@@ -63,8 +65,37 @@ def nested(*, inline: bool = False) -> Callable[[F], F]:
 
     def register(function: F) -> F:
         options = {"_nrt": False, "forceinline": inline, "fastmath": REORDER}
-        register_jitable(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+        register_jitable(
+            error_model="numpy",
+            no_cfunc_wrapper=True,
+            pipeline_class=SelfContainedCompiler,
+            **options,
+        )(function)
         function.py_func = function  # type: ignore[attr-defined]
         return function
 
     return register
+
+
+def bundle(kind: T) -> T:
+    """For a named tuple of many arrays, which compiled functions then hand on as one value.
+
+    Numba would spell out seven or more arguments for each array, which is slow to compile.
+    """
+    typeof_impl.register(kind, lambda value, _: _Bundle([*map(numba.typeof, value)], kind))
+    return kind
+
+
+class _Bundle(types.NamedTuple):  # type: ignore[misc]
+    pass
+
+
+@register_model(_Bundle)
+class _BundleModel(models.TupleModel):  # type: ignore[misc]
+    def get_argument_type(self) -> Any:
+        return self.get_value_type()
+
+    def as_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+    from_argument = as_argument

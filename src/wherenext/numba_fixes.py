@@ -1,5 +1,6 @@
-"""Where `compiled` departs from Numba's ways of linking and caching. It uses Numba's internals."""
+"""Where `compiled` departs from Numba's ways of compiling and caching. It uses its internals."""
 
+import gc
 import hashlib
 import os
 from collections.abc import Callable
@@ -9,13 +10,13 @@ from typing import Any
 
 import numba.cpython.hashing  # noqa: F401  # defines symbols that cached code may link to
 import numpy as np
-from llvmlite.binding import Linkage
+from llvmlite.binding import Linkage, create_new_module_pass_manager
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.runtime import rtsys
 
-_GENERATION = 2  # raise it when the same source is to compile to other code
+_GENERATION = 3  # raise it when the same source is to compile to other code
 
 
 class SelfContainedCompiler(Compiler):  # type: ignore[misc]
@@ -26,12 +27,27 @@ class SelfContainedCompiler(Compiler):  # type: ignore[misc]
     """
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
-        self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
+        kind = _Callee if self.state.flags.no_cpython_wrapper else _Library
+        self.state.library = kind(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        return super().compile_extra(function)
+        collecting = gc.isenabled()
+        gc.disable()  # it would walk the compiler's millions of live objects over and over
+        try:
+            return super().compile_extra(function)
+        finally:
+            if collecting:
+                gc.enable()
 
 
 class _Library(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        """Not the entry from Python, which is long, and is optimised with the whole module."""
+        module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration and not function.name.startswith("_ZN7cpython"):
+                passes, builder = self._codegen._function_pass_manager()
+                passes.run(function, builder)
+
     def _finalize_final_module(self) -> None:
         # Callers get a module in which copies still merge, or they would multiply at each level.
         self._finalized = True
@@ -39,6 +55,24 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:
                 function.linkage = Linkage.internal
+        super()._finalize_final_module()
+
+
+class _Callee(_Library):
+    """Only its callers' copies ever run, so it is spared an optimisation and machine code."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = Linkage.internal
+        passes = create_new_module_pass_manager()
+        passes.add_global_dead_code_eliminate_pass()
+        passes.run(self._final_module, self._codegen._pass_builder())
         super()._finalize_final_module()
 
 

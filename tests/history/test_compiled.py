@@ -57,3 +57,30 @@ print(gradient.tolist())
 def test_cached_code_gives_the_same_bits_as_freshly_compiled_code(tmp_path):
     fresh, cached = (python(tmp_path, "-c", GRADIENT) for _ in range(2))
     assert fresh == cached
+
+
+NESTED = """
+import gc
+from wherenext.compiled import compiled, nested
+
+@nested()
+def checked(x):
+    if x < 0:
+        raise ValueError("below zero")
+    return 2 * x
+
+@compiled
+def caller(x):
+    return checked(x) + 1
+
+try:
+    caller(-1)
+except ValueError as error:
+    print(caller(3), error, gc.isenabled())
+"""
+
+
+def test_a_nested_function_runs_and_raises_inside_its_caller_fresh_or_cached(tmp_path):
+    (tmp_path / "program.py").write_text(NESTED)
+    fresh, cached = (python(tmp_path, tmp_path / "program.py") for _ in range(2))
+    assert fresh == cached == "7 below zero True"

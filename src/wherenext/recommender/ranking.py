@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from wherenext.arrays import Array, Floats, Ints
-from wherenext.compiled import compiled
+from wherenext.compiled import compiled, nested
 from wherenext.models.eligibility import NO_PLACES, Filter, allows
 from wherenext.models.scorer import Scores
 
@@ -79,7 +79,7 @@ def _select(
 Given = tuple[Floats, Ints, Floats, Array, int]
 
 
-@compiled(inline=True, allocates=False)
+@nested(inline=True)
 def _key(given: Given, position: int) -> Key:
     values, places, second, keys, seed = given
     mixed = keys[places[position] if len(places) else position] ^ np.uint64(seed)
@@ -88,13 +88,13 @@ def _key(given: Given, position: int) -> Key:
     return values[position], second[position] if len(second) else 0.0, mixed
 
 
-@compiled(allocates=False)
+@nested()
 def _heapify(given: Given, heap: Ints, size: int) -> None:
     for at in range(size // 2 - 1, -1, -1):
         _sink(given, heap, size, at, heap[at])
 
 
-@compiled(allocates=False)
+@nested()
 def _sink(given: Given, heap: Ints, size: int, at: int, position: int) -> None:
     key = _key(given, position)
     while 2 * at + 1 < size:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wherenext.arrays import Array, Floats, Ints
-from wherenext.compiled import nested
+from wherenext.compiled import bundle, nested
 from wherenext.data.distance import Point
 from wherenext.models.blend.columns import LINEAR, declare
 from wherenext.models.eligibility import Filter, allows_visited, contains
@@ -93,6 +93,7 @@ TALLY, _ = declare(
 PERSON, _ = declare(likeness=0, overlap=0, bond=0, friend=0, with_me=0, met=0)
 
 
+@bundle
 class Pad(NamedTuple):
     now: Array
     """One record of `NOW`."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wherenext.arrays import Floats, Ints, grown
-from wherenext.compiled import compiled, nested
+from wherenext.compiled import bundle, compiled, nested
 from wherenext.data.units import HOUR
 from wherenext.history.history import Change, History
 from wherenext.history.index import Index
@@ -26,6 +26,7 @@ QUICK = 3 * HOUR
 SLOT_HOURS = 2
 
 
+@bundle
 class World(NamedTuple):
     indexes: Index
     points: Floats
