@@ -57,12 +57,16 @@ def render(frame: pl.DataFrame, format: str, raw: bool = False) -> Rendered:
 
 
 def write(
-    frame: pl.DataFrame, path: str | os.PathLike[str], format: str | None = None, raw: bool = False
+    frame: pl.DataFrame,
+    path: str | os.PathLike[str],
+    format: str | None = None,
+    raw: bool = False,
+    private: bool = False,
 ) -> bool:
-    """Write the whole file or none of it. True if a cell was escaped."""
+    """Write it all or nothing; if `private`, for its owner alone. True if a cell was escaped."""
     format = format or format_of(path)
     rendered = Rendered("") if format == "parquet" else render(frame, format, raw)
-    with replacing(path, 0o666) as file:
+    with replacing(path, 0o600 if private else 0o666) as file:
         if format == "parquet":
             frame.write_parquet(file)
         file.write(rendered.text.encode())

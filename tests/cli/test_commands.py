@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from dataclasses import fields
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -59,6 +60,7 @@ def test_a_file_of_queries(model):
     queries.write_csv("queries.csv")
     assert run("recommend city.wn --queries queries.csv -n 2 -o answers.parquet").out == ""
     assert pl.read_parquet("answers.parquet").equals(model.recommend_many(queries, n=2))
+    assert os.name != "posix" or Path("answers.parquet").stat().st_mode & 0o077 == 0
 
 
 def test_a_file_of_queries_says_what_was_assumed_and_takes_the_option_that_it_names(tmp_path):

@@ -1,4 +1,5 @@
 import json
+import os
 
 import polars as pl
 import pytest
@@ -71,6 +72,7 @@ def test_study_and_analyze_write_tables_and_a_page(folder):
     assert set(table["x"]) == {0.25, 0.5, 0.6, 0.7, 0.8}
     run("analyze checkins.csv --user 1 -o a.html --tables out")
     assert set(pl.read_csv("out/displacement_by_user.csv")["group"]) == {1}
+    assert os.name != "posix" or (folder / "out/medians.csv").stat().st_mode & 0o077 == 0
     run(f"evaluate {QUICK} --models popular --report e.html")
     for page in ("out/sparsity.html", "a.html", "e.html"):
         assert "<figure>" in (folder / page).read_text("utf-8")

@@ -59,5 +59,5 @@ def analyze(
     if tables:
         for name, table in analysis.tables.items():
             check_target(tables / f"{name}.csv", *sources)
-            write(table, tables / f"{name}.csv")
+            write(table, tables / f"{name}.csv", private=True)
     show(f"Wrote {output}.")

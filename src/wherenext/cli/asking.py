@@ -74,7 +74,7 @@ def note_stranger(model: "Recommender", user: str) -> None:
 def write_answer(answer: "pl.DataFrame", output: Output) -> None:
     if answer.is_empty():
         note("No place is eligible.")
-    output.write(for_reading(answer) if output.is_table else answer)
+    output.write(for_reading(answer) if output.is_table else answer, private=True)
 
 
 def for_reading(answer: "pl.DataFrame") -> "pl.DataFrame":

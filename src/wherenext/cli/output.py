@@ -53,11 +53,11 @@ class Output(Group):
     def is_table(self) -> bool:
         return self.output is None and self.format in (None, "table")
 
-    def write(self, frame: "pl.DataFrame") -> None:
+    def write(self, frame: "pl.DataFrame", private: bool = False) -> None:
         from wherenext import tables
 
         if self.output is not None:
-            escaped = tables.write(frame, self.output, self.format, self.raw)
+            escaped = tables.write(frame, self.output, self.format, self.raw, private)
         elif self.format is None or self.format == "table":
             return show(as_table(frame))
         else:
