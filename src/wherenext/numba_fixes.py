@@ -52,10 +52,13 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
         # Callers get a module in which copies still merge, or they would multiply at each level.
         self._finalized = True
         self._get_module_for_linking()
+        self._hide_functions()
+        super()._finalize_final_module()
+
+    def _hide_functions(self) -> None:
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:
                 function.linkage = Linkage.internal
-        super()._finalize_final_module()
 
 
 class _Callee(_Library):
@@ -64,16 +67,13 @@ class _Callee(_Library):
     def _optimize_final_module(self) -> None:
         pass
 
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-        self._get_module_for_linking()
+    def _hide_functions(self) -> None:
         for function in self._final_module.functions:
             if not function.is_declaration:
                 function.linkage = Linkage.internal
         passes = create_new_module_pass_manager()
         passes.add_global_dead_code_eliminate_pass()
         passes.run(self._final_module, self._codegen._pass_builder())
-        super()._finalize_final_module()
 
 
 class CalleeAwareCache(FunctionCache):  # type: ignore[misc]
