@@ -140,7 +140,7 @@ def test_a_batch_takes_arguments_from_columns_and_defaults():
 @pytest.mark.parametrize(("seconds", "threaded"), [(1e-4, False), (1e-3, True)])
 def test_a_batch_takes_threads_only_where_its_queries_are_slow(monkeypatch, seconds, threaded):
     monkeypatch.setattr(batches, "perf_counter", itertools.count(step=seconds).__next__)
-    monkeypatch.setattr(batches, "cores", lambda: 4)
+    monkeypatch.setattr("wherenext.executor.cores", lambda: 4)
     model, threads = wn.fit(wn.generate_city(20), "own-visits"), set()
     queries = pl.DataFrame({"user": model.users() * 20})
     expected, score = model.recommend_many(queries, workers=1), model.scorer.score

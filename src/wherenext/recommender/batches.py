@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wherenext.errors import InputError
-from wherenext.executor import Executor, cores
+from wherenext.executor import Executor
 from wherenext.models.query import Query
 from wherenext.models.scorer import Scorer
 from wherenext.recommender.answers import Answer
@@ -23,15 +23,15 @@ _PYTHON_SECONDS = 150e-6
 
 
 def answer_all(
-    respond: Respond, requests: list[Request], executor: Executor | None
+    respond: Respond, requests: list[Request], executor: Executor, sparing: bool
 ) -> list[Answer]:
-    """Without an executor, the first few answers show how many threads will pay."""
+    """If `sparing`, the first few answers show how many of the executor's threads will pay."""
     # One user's queries run together, so that what a scorer derives for them is reused.
     numbered = sorted(enumerate(requests), key=lambda pair: pair[1].user)
     found: dict[int, Answer] = {}
-    if executor is None:
+    if sparing:
         found, seconds = _timed(respond, numbered[:_TRIAL_QUERIES])
-        executor = Executor(min(cores(), max(1, int(seconds / _PYTHON_SECONDS))))
+        executor = Executor(min(executor.workers, max(1, int(seconds / _PYTHON_SECONDS))))
     starts = range(len(found), len(numbered), _QUERIES_A_TASK)
     tasks = [numbered[at : at + _QUERIES_A_TASK] for at in starts]
     for some in executor.map(partial(_answer_some, respond), tasks, "Answering"):

@@ -107,10 +107,10 @@ class Recommender:
         are as many threads as will make it faster.
         """
         requests = list(parse_requests(_as_frame(queries), defaults))
-        undecided = workers is None and cluster is None
+        sparing = workers is None and cluster is None
         with make_executor(workers, cluster) as executor, self._lock:
             respond: Any = self._answer if cluster is None else Travelling(self.scorer)
-            answers = answer_all(respond, requests, None if undecided else executor)
+            answers = answer_all(respond, requests, executor, sparing)
             numbers = np.repeat(np.arange(len(answers)), [len(one.places) for one in answers])
             users = pl.Series("user", [request.user for request in requests], pl.String)
             return to_frame(self._history, answers, pl.Series("query", numbers), users[numbers])

@@ -32,8 +32,8 @@ def add_routes(app: FastAPI, service: Service) -> None:
     @app.post("/v1/recommend-many", response_model=answers.Batch)
     def recommend_many(batch: bodies.Queries) -> Response:
         """Many answers from one state of the model. `query` is the number of the row's query."""
-        answers = service.model.recommend_many(batch.to_frame(), workers=1)  # others are waiting
-        return as_json({"places": answers.to_dicts()})
+        found = service.model.recommend_many(batch.to_frame(), workers=1)  # others are waiting
+        return as_json({"places": found.to_dicts()})
 
     @app.post("/v1/plan", response_model=answers.Steps)
     def plan(plan: bodies.Plan) -> Response:
