@@ -18,8 +18,12 @@ def as_path(path: object) -> Path:
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str], mode: int = 0o600) -> Iterator[BinaryIO]:
-    """A new file that takes the place of `path` once it is whole and on disk."""
+def replacing(path: str | os.PathLike[str], private: bool = True) -> Iterator[BinaryIO]:
+    """A new file that takes the place of `path` once it is whole and on disk.
+
+    Only its owner can read a `private` one.
+    """
+    mode = 0o600 if private else 0o666
     target = Path(os.path.realpath(as_path(path)))
     draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
     try:

@@ -66,7 +66,7 @@ def write(
     """Write it all or nothing; if `private`, for its owner alone. True if a cell was escaped."""
     format = format or format_of(path)
     rendered = Rendered("") if format == "parquet" else render(frame, format, raw)
-    with replacing(path, 0o600 if private else 0o666) as file:
+    with replacing(path, private) as file:
         if format == "parquet":
             frame.write_parquet(file)
         file.write(rendered.text.encode())

@@ -18,7 +18,7 @@ _MOST_BYTES = 2**20
 
 
 def write_tuned(path: Path, model: str, settings: dict[str, Any]) -> None:
-    with replacing(path, mode=0o666) as file:
+    with replacing(path, private=False) as file:
         file.write(json.dumps({model: settings}, indent=2).encode() + b"\n")
 
 

@@ -51,7 +51,7 @@ def write_analysis(analysis: Analysis, path: str | os.PathLike[str]) -> None:
             for (measure, of), some in histograms
         }
     )
-    page.write(path, mode=0o600)
+    page.write(path, private=True)
 
 
 def _displacements(page: Page, tables: dict[str, pl.DataFrame]) -> None:

@@ -86,7 +86,7 @@ class Page:
             f"<table>{''.join(rows)}</table></details>"
         )
 
-    def write(self, path: str | os.PathLike[str], mode: int = 0o666) -> None:
+    def write(self, path: str | os.PathLike[str], private: bool = False) -> None:
         lines = [
             '<!doctype html><html lang="en"><head><meta charset="utf-8">',
             f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
@@ -96,7 +96,7 @@ class Page:
             f"<script>{require_plotly().get_plotlyjs()}</script>",
             f"<script>{_DRAW}</script></body></html>",
         ]
-        with replacing(path, mode) as file:
+        with replacing(path, private) as file:
             file.write("\n".join(lines).encode(errors="replace"))
 
 
