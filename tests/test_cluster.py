@@ -75,7 +75,7 @@ def spreading(cluster):
     before = executed()
     yield
     assert executed() > before
-    until(lambda: not any(cluster.client.has_what().values()))
+    until(lambda: not cluster.client.who_has())  # lists every task, done or not
 
 
 def until(holds):
@@ -169,10 +169,12 @@ def test_what_is_shared_reaches_each_worker_once(cluster):
         return os.getpid(), table["opened"], table["rows"][row]
 
     table = {"rows": np.arange(2_000_000)}  # past the size at which Dask would warn
-    with make_executor(cluster=cluster.address) as executor:
+    with spreading(cluster), make_executor(cluster=cluster.client) as executor:
         executor.share(table)
         tasks = [(table, row) for row in range(20)]
-        seen = executor.map(sighting, tasks, "") + executor.map(sighting, tasks, "")
+        seen = executor.map(sighting, tasks, "")
+        cluster.client.amm.run_once()  # as Dask does every two seconds, to drop idle copies
+        seen += executor.map(sighting, tasks, "")
     assert [row for *_, row in seen] == [*range(20)] * 2
     assert len({pid for pid, *_ in seen}) == len({opened for _, opened, _ in seen}) == 2
 

@@ -20,6 +20,7 @@ CONNECT_SECONDS = 10.0
 IDLE_SECONDS = 60.0
 """How long work waits while the cluster has no worker."""
 _PARCELS_A_THREAD = 16  # enough to even out the load; each costs the scheduler milliseconds
+_UNMET = {"wherenext-keeps-copies": 1}  # a resource that no worker has
 
 logger = logging.getLogger("wherenext")
 
@@ -95,7 +96,17 @@ class DaskExecutor(Executor):
     def _stored(self, key: int) -> Any:
         if key not in self._sent:
             self._sent[key] = self._send(pack(self._shared[key], {})[0])
+            self._keep_copies(self._sent[key])
         return self._sent[key]
+
+    def _keep_copies(self, stored: Any) -> None:
+        """Dask drops copies beyond one for each waiting task, so a worker would fetch and open the
+        data again after any pause. These tasks wait until the end, as no worker can run them."""
+        keepers = self._client.map(
+            unchanged, [stored] * len(self._client.nthreads()), resources=_UNMET, pure=False
+        )
+        for keeper in keepers:
+            self._closing.callback(keeper.release)
 
     def _send(self, parcel: Parcel) -> Any:
         future = self._client.submit(unchanged, parcel, pure=False)
