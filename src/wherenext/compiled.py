@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
 from typing import Any, TypeVar, cast, overload
 
 import numba
@@ -75,6 +76,22 @@ def nested(*, inline: bool = False) -> Callable[[F], F]:
         return function
 
     return register
+
+
+def settled(function: F) -> F:
+    """For a compiled function whose arguments always have the types of its first call's.
+
+    Telling a bundle's type anew takes 15 to 30 µs a call. Nothing checks that it is the same.
+    """
+    entry = None
+
+    @wraps(function, updated=())
+    def call(*arguments: object) -> Any:
+        nonlocal entry
+        entry = entry or cast(Any, function).compile(tuple(map(numba.typeof, arguments)))
+        return entry(*arguments)
+
+    return cast(F, call)
 
 
 def bundle(kind: T) -> T:

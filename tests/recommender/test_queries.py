@@ -4,6 +4,7 @@ import itertools
 import threading
 from datetime import UTC, datetime
 
+import numpy as np
 import polars as pl
 import pytest
 from support.tiny import row, tiny
@@ -135,6 +136,33 @@ def test_a_batch_takes_arguments_from_columns_and_defaults():
         model.recommend_many(queries.drop("lon"))
     with pytest.raises(wn.InputError, match="Did you mean 'new_only'"):
         model.recommend_many(queries.with_columns(newonly=True))
+
+
+@pytest.mark.parametrize("few", [False, True])
+def test_a_batch_names_the_query_that_a_scorer_refuses(few):
+    class Picky(wn.Scorer):
+        scores_few = few
+
+        def score(self, query, eligible):
+            if query.n == 2:
+                raise wn.InputError("Not two.")
+
+    model = wn.fit(wn.generate_city(20), Picky)
+    with pytest.raises(wn.InputError, match="Query 2: Not two"):
+        model.recommend_many(pl.DataFrame({"user": ["3", "1", "2"], "n": [1, 1, 2]}), workers=1)
+
+
+def test_a_scorer_may_reuse_its_array_in_a_batch():
+    class Thrifty(wn.Scorer):
+        values = np.zeros(1)
+
+        def score(self, query, eligible):
+            self.values[:] = query.user
+            return wn.Scores(self.values, eligible.places()[:1])
+
+    model = wn.fit(wn.generate_city(20), Thrifty)
+    answers = model.recommend_many(pl.DataFrame({"user": model.users()}), n=1, workers=1)
+    assert sorted(answers["score"]) == [*range(20)]
 
 
 @pytest.mark.parametrize(("seconds", "threaded"), [(1e-4, False), (1e-3, True)])

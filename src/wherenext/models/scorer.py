@@ -54,6 +54,8 @@ class Scorer:
     """Whether `score` takes queries of unknown users. If not, the fallback answers them."""
     gives_probabilities: ClassVar[bool] = False
     """Whether a score is the chance that the place is next. `evaluate` then checks calibration."""
+    scores_few: ClassVar[bool] = False
+    """Whether `score` gives a shortlist, in new arrays. A batch then scores many before ranking."""
     fits_on_cluster: ClassVar[bool] = False
     """Whether the tasks that `fit` gives its executor carry little enough to be worth sending."""
 

@@ -9,7 +9,7 @@ from wherenext.compiled import compiled
 from wherenext.data.distance import km, point_of
 from wherenext.models.eligibility import NO_PLACES, Filter, contains
 from wherenext.models.query import Query
-from wherenext.models.scorer import Scorer
+from wherenext.models.scorer import Scorer, Scores
 from wherenext.recommender.fallback import Fallback
 from wherenext.recommender.ranking import best
 
@@ -26,15 +26,22 @@ class Answer:
     explanations: list[Explanation] | None
 
 
-def answer(scorer: Scorer, query: Query, eligible: Filter) -> Answer:
-    """The scorer's list, filled up by the fallback where it is short."""
-    wanted = query.n if query.user >= 0 or scorer.serves_strangers else 0
-    places, scores, explanations = _ranked(scorer, query, eligible, wanted)
+def consult(scorer: Scorer, query: Query, eligible: Filter) -> Scores | None:
+    if query.n and (query.user >= 0 or scorer.serves_strangers):
+        return scorer.score(query, eligible)
+    return None
+
+
+def answer(scorer: Scorer, query: Query, eligible: Filter, given: Scores | None) -> Answer:
+    """The list from what `consult` has given, filled up by the fallback where it is short."""
+    places, scores, explanations = _ranked(scorer, query, eligible, given, query.n)
     own = len(places)
     if own < query.n:
         rest = eligible._replace(excluded=np.union1d(eligible.excluded, places))
         fallback = Fallback(scorer.history, None, scorer.seed)
-        more, more_scores, more_explanations = _ranked(fallback, query, rest, query.n - own)
+        more, more_scores, more_explanations = _ranked(
+            fallback, query, rest, fallback.score(query, rest), query.n - own
+        )
         if own:  # the two scales have nothing in common, and scores must not rise down the list
             more_scores = np.full(len(more), min(0.0, scores[-1]))
         places, scores = np.append(places, more), np.append(scores, more_scores)
@@ -50,9 +57,8 @@ def answer(scorer: Scorer, query: Query, eligible: Filter) -> Answer:
 
 
 def _ranked(
-    scorer: Scorer, query: Query, eligible: Filter, n: int
+    scorer: Scorer, query: Query, eligible: Filter, scores: Scores | None, n: int
 ) -> tuple[Ints, Floats, list[Explanation]]:
-    scores = scorer.score(query, eligible) if n else None
     if scores is None:
         return NO_PLACES, np.zeros(0), []
     positions = best(scores, eligible, n, scorer.history.places.ids.keys, scorer.seed)

@@ -1,22 +1,23 @@
 """Many queries, in tasks that threads or a cluster's workers can take."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
 from time import perf_counter
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from wherenext.errors import InputError
 from wherenext.executor import Executor
+from wherenext.models.eligibility import Filter
 from wherenext.models.query import Query
-from wherenext.models.scorer import Scorer
-from wherenext.recommender.answers import Answer
+from wherenext.models.scorer import Scorer, Scores
+from wherenext.recommender.answers import Answer, answer, consult
 from wherenext.recommender.request import Request
 from wherenext.store.model_file import Saved, decode_model, encode_model
 
-Respond = Callable[[Request], tuple[Query, Answer]]
+T = TypeVar("T")
 Numbered = list[tuple[int, Request]]
+Respond = Callable[[Numbered], dict[int, Answer]]
 _QUERIES_A_TASK, _TRIAL_QUERIES = 100, 9
 _PYTHON_SECONDS = 150e-6
 """About so much of each query holds the GIL. A thread pays only if it can fill the rest."""
@@ -34,7 +35,7 @@ def answer_all(
         executor = Executor(min(executor.workers, max(1, int(seconds / _PYTHON_SECONDS))))
     starts = range(len(found), len(numbered), _QUERIES_A_TASK)
     tasks = [numbered[at : at + _QUERIES_A_TASK] for at in starts]
-    for some in executor.map(partial(_answer_some, respond), tasks, "Answering"):
+    for some in executor.map(respond, tasks, "Answering"):
         found |= some
     return [found[number] for number in range(len(requests))]
 
@@ -44,19 +45,30 @@ def _timed(respond: Respond, numbered: Numbered) -> tuple[dict[int, Answer], flo
     found: dict[int, Answer] = {}
     clock = [perf_counter()]
     for one in numbered:
-        found |= _answer_some(respond, [one])
+        found |= respond([one])
         clock.append(perf_counter())
     return found, float(np.median(np.diff(clock))) if found else 0.0
 
 
-def _answer_some(respond: Respond, numbered: Numbered) -> dict[int, Answer]:
-    found = {}
-    for number, request in numbered:
+def answer_some(
+    scorer: Scorer, resolve: Callable[[Request], tuple[Query, Filter]], numbered: Numbered
+) -> dict[int, Answer]:
+    """Each step for all before the next step, so that its code stays in the processor's caches."""
+    numbers = [number for number, _ in numbered]
+    asked = list(_each(numbers, (resolve(request) for _, request in numbered)))
+    scores: Iterable[Scores | None] = (consult(scorer, *one) for one in asked)
+    if scorer.scores_few:
+        scores = list(_each(numbers, iter(scores)))
+    answers = (answer(scorer, *one, given) for one, given in zip(asked, scores, strict=True))
+    return dict(zip(numbers, _each(numbers, answers), strict=True))
+
+
+def _each(numbers: list[int], results: Iterator[T]) -> Iterator[T]:
+    for number in numbers:
         try:
-            found[number] = respond(request)[1]
+            yield next(results)
         except InputError as error:
             raise InputError(f"Query {number}: {error}") from None
-    return found
 
 
 class Travelling:
@@ -73,4 +85,4 @@ def _arrive(content: bytes, scorer_type: type[Scorer]) -> Respond:
     from wherenext.recommender.fitting import restore
 
     writable = np.frombuffer(content, np.uint8).copy()  # the kind of array that is compiled for
-    return restore(decode_model(writable, "The model sent"), scorer_type)._answer
+    return restore(decode_model(writable, "The model sent"), scorer_type)._answer_some

@@ -10,7 +10,7 @@ from wherenext.models.eligibility import NO_PLACES, Filter, allows
 from wherenext.models.scorer import Scores
 
 _NO_VALUES = np.zeros(0)
-Key = tuple[float, float, int]
+Key = tuple[float, int]
 
 
 def best(scores: Scores, eligible: Filter, n: int, keys: Array, seed: int) -> Ints:
@@ -57,7 +57,7 @@ def _select(
         if not 0 <= place < len(keys):
             return -1
         full = count == len(heap)
-        if (full and _key(given, position) <= _key(given, heap[0])) or not allows(eligible, place):
+        if (full and not _is_worse(given, heap[0], position)) or not allows(eligible, place):
             continue
         if full:
             _sink(given, heap, count, 0, position)
@@ -80,12 +80,21 @@ Given = tuple[Floats, Ints, Floats, Array, int]
 
 
 @nested(inline=True)
+def _is_worse(given: Given, one: int, other: int) -> bool:
+    value, other_value = given[0][np.uint64(one)], given[0][np.uint64(other)]
+    if value == other_value:
+        return _key(given, one) < _key(given, other)
+    return value < other_value  # type: ignore[no-any-return]
+
+
+@nested(inline=True)
 def _key(given: Given, position: int) -> Key:
-    values, places, second, keys, seed = given
+    """What orders equal values."""
+    _, places, second, keys, seed = given
     mixed = keys[places[position] if len(places) else position] ^ np.uint64(seed)
     mixed *= np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
-    return values[position], second[position] if len(second) else 0.0, mixed
+    return second[position] if len(second) else 0.0, mixed
 
 
 @nested()
@@ -96,12 +105,11 @@ def _heapify(given: Given, heap: Ints, size: int) -> None:
 
 @nested()
 def _sink(given: Given, heap: Ints, size: int, at: int, position: int) -> None:
-    key = _key(given, position)
     while 2 * at + 1 < size:
         child = 2 * at + 1
-        if child + 1 < size and _key(given, heap[child + 1]) < _key(given, heap[child]):
-            child += 1
-        if key <= _key(given, heap[child]):
+        if child + 1 < size:
+            child += _is_worse(given, heap[child + 1], heap[child])  # no branch to guess wrongly
+        if not _is_worse(given, heap[child], position):
             break
         heap[at] = heap[child]
         at = child

@@ -19,13 +19,13 @@ from wherenext.errors import InputError
 from wherenext.executor import Cluster, make_executor
 from wherenext.history.history import History
 from wherenext.history.places import Flag
-from wherenext.models.eligibility import ANY_CATEGORY
+from wherenext.models.eligibility import ANY_CATEGORY, Filter
 from wherenext.models.parameters import erased
 from wherenext.models.query import Horizon, Query
 from wherenext.models.scorer import Scorer
 from wherenext.recommender import summary
-from wherenext.recommender.answers import Answer, answer
-from wherenext.recommender.batches import Travelling, answer_all
+from wherenext.recommender.answers import Answer, answer, consult
+from wherenext.recommender.batches import Numbered, Travelling, answer_all, answer_some
 from wherenext.recommender.frames import to_frame
 from wherenext.recommender.instants import from_ticks
 from wherenext.recommender.lock import ReadWriteLock
@@ -109,7 +109,7 @@ class Recommender:
         requests = list(parse_requests(_as_frame(queries), defaults))
         sparing = workers is None and cluster is None
         with make_executor(workers, cluster) as executor, self._lock:
-            respond: Any = self._answer if cluster is None else Travelling(self.scorer)
+            respond: Any = self._answer_some if cluster is None else Travelling(self.scorer)
             answers = answer_all(respond, requests, executor, sparing)
             numbers = np.repeat(np.arange(len(answers)), [len(one.places) for one in answers])
             users = pl.Series("user", [request.user for request in requests], pl.String)
@@ -251,10 +251,16 @@ class Recommender:
             save_model(Saved.of(self.scorer, self.bookmark), path)
 
     def _answer(self, request: Request) -> tuple[Query, Answer]:
+        query, eligible = self._resolve(request)
+        return query, answer(self.scorer, query, eligible, consult(self.scorer, query, eligible))
+
+    def _answer_some(self, numbered: Numbered) -> dict[int, Answer]:
+        return answer_some(self.scorer, self._resolve, numbered)
+
+    def _resolve(self, request: Request) -> tuple[Query, Filter]:
         history = self._history
         query = resolve_query(history, request)
-        eligible = resolve_filter(history, request, query, self._mask(request.categories))
-        return query, answer(self.scorer, query, eligible)
+        return query, resolve_filter(history, request, query, self._mask(request.categories))
 
     def _mask(self, labels: tuple[str, ...] | None) -> Bools:
         if labels is None:

@@ -1,5 +1,6 @@
 from datetime import datetime, timedelta
 
+import numba
 import numpy as np
 import polars as pl
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import wherenext as wn
 from wherenext.data.distance import km_from, to_points
 from wherenext.history.rules import SHARED
+from wherenext.models.blend import scorer
 from wherenext.models.blend.pad import PLACE, POOL, TALLY
 from wherenext.models.blend.pipeline import GROUPS
 
@@ -42,6 +44,56 @@ def test_compiled_networks_equal_the_plain_ones(model, noon):
     slots = np.flatnonzero(desk.pad.tally[TALLY.eligible])
     plain = head.cut(desk.pad.inputs[: len(POOL), slots].T)
     np.testing.assert_allclose(desk.pad.tally[TALLY.cut, slots], plain, atol=1e-3)
+
+
+def every_kind_of_query(city, noon):
+    place, lat, lon, category = city.rows["place", "lat", "lon", "category"].row(0)
+    return [
+        {"user": "7"},
+        {"user": "nobody"},
+        {"user": "7", "at": noon, "n": 1500},
+        {"user": "8", "at": noon, "horizon": "someday", "new_only": True, "explain": True},
+        {"user": "7", "near": [lat, lon], "within_km": 0.2, "categories": [category]},
+        {"user": "9", "recent": [{"place": place, "time": noon}], "exclude": [place]},
+    ]
+
+
+def test_a_batch_equals_single_calls_of_every_kind(model, city, noon):
+    queries = every_kind_of_query(city, noon) * 3
+    together = model.recommend_many(pl.DataFrame(queries), workers=1)
+    for number, query in enumerate(queries):
+        alone = model.recommend(**query)
+        assert together.filter(query=number)[alone.columns].equals(alone)
+
+
+def test_compiled_code_gets_the_same_types_all_its_life(city, noon, tmp_path, monkeypatch):
+    """`settled` does not check them."""
+    gather, seen = scorer.gather, set()
+
+    def watched(*given):
+        seen.add(tuple(map(numba.typeof, given)))
+        gather(*given)
+
+    def ask(model):
+        for query in every_kind_of_query(city, noon):
+            model.recommend(**query)
+
+    monkeypatch.setattr(scorer, "gather", watched)
+    model = wn.fit(city.with_rows(city.rows[:3000]), "blend", questions=0)
+    ask(model)
+    model.save(tmp_path / "city.wn")
+    ask(model := wn.load(tmp_path / "city.wn"))
+    for change, given in (
+        (model.observe, city.rows[3000:3001]),
+        (model.observe, city.rows[3001:]),
+        (model.update_places, pl.DataFrame({"place": ["new"], "lat": [1.0], "lon": [2.0]})),
+        (model.forget, "3"),
+    ):
+        change(given)
+        ask(model)
+    wn.fit(city.rows["user", "place", "time", "lat", "lon"][:1], "blend").recommend("7")
+    assert seen == set(gather.__wrapped__.signatures)
+    assert len(seen) == 1
 
 
 def test_the_tree_finds_what_a_scan_of_all_places_does(model, city):

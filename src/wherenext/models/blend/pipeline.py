@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wherenext.arrays import Floats, Ints
-from wherenext.compiled import compiled
+from wherenext.compiled import compiled, settled
 from wherenext.models.blend.columns import LINEAR, clear, declare, squash
 from wherenext.models.blend.layers import run
 from wherenext.models.blend.nearby import propose_nearby
@@ -68,6 +68,7 @@ _FIRST: Any = namedtuple("_FIRST", GROUPS)(*_EDGES[:-1].tolist())
 SHARED = len(question.UNITS)
 
 
+@settled
 @compiled(allocates=False)
 def gather(
     world: World, pad: Pad, eligible: Filter, recent: Visits, voting: Floats, cutting: Floats
@@ -107,6 +108,7 @@ def gather(
             pad.tally[TALLY.cut, slot] = -math.inf
 
 
+@settled
 @compiled(allocates=False)
 def describe(world: World, pad: Pad, chosen: Ints, out: Floats, shared: Floats) -> None:
     """Squashed signals: a column for each chosen slot and outcome, and those that all share."""

@@ -52,6 +52,7 @@ class Blend(Scorer):
     version = 2
     serves_strangers = True
     gives_probabilities = True
+    scores_few = True
     shapes = {  # noqa: RUF012
         "kinds": Shape(np.int16, "categories"),
         **{

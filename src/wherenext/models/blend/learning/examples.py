@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-import numba
 import numpy as np
 
 from wherenext.arrays import Floats, Ints
-from wherenext.compiled import compiled
+from wherenext.compiled import compiled, settled
 from wherenext.models.blend import pipeline
 from wherenext.models.blend.columns import LIMIT
 from wherenext.models.blend.heads import Head
@@ -65,8 +63,7 @@ def replay(
     as_it_stood = make_filter(history)._replace(visitors=world.indexes.firsts_by_place.size)
     filters = as_it_stood, as_it_stood._replace(new_only=True)
     voting, cutting, shown = head.votes.packed(), head.cut.packed()[: None if gather else 0], 0
-    show = _settled(advance, world, 0, 0)
-    fill = _settled(pipeline.gather, world, pad, as_it_stood, NO_VISITS, voting, cutting)
+    show = settled(advance)
     # As bytes, which NumPy copies much faster than records.
     question, asked = asking(pad).view(np.uint8), lesson.questions[:, None].view(np.uint8)
     steps = (lesson.questions["shown"], lesson.new_only, lesson.truths)
@@ -77,7 +74,7 @@ def replay(
             show(world, shown, until)
             shown = until
         question[:], eligible = asked[number], filters[new_only]
-        fill(world, pad, eligible, NO_VISITS, voting, cutting)
+        pipeline.gather(world, pad, eligible, NO_VISITS, voting, cutting)
         yield world, pad, eligible, truth
 
 
@@ -113,15 +110,13 @@ def ranking_examples(
     signals = np.zeros((width, _MOST_DRAWN), np.float32)
     shared = np.zeros((pipeline.SHARED, 1), np.float32)
     for lesson in lessons:
-        someday, describe = lesson.questions["someday"].any(), None
+        someday = lesson.questions["someday"].any()
         for world, pad, eligible, truth in replay(lesson, kinds, head, gather=True):
             count = draw.from_pool(pad, truth, wanted)
             outcome = _outcome(eligible, pad.slot_of, pad.tally, truth)
             if someday and outcome:
                 continue
-            given = world, pad, draw.columns[:count], signals, shared
-            describe = describe or _settled(pipeline.describe, *given)
-            describe(*given)
+            pipeline.describe(world, pad, draw.columns[:count], signals, shared)
             if not someday:
                 draw.offsets[count : count + 2] = 0
                 draw.marks[count : count + 2] = NEW + TRUE * (outcome == 1), TRUE * (outcome == 2)
@@ -129,11 +124,6 @@ def ranking_examples(
             examples.shared[examples.count] = shared[:, 0]
             examples.add(signals, in_order[:count], draw.offsets, draw.marks)
     return examples
-
-
-def _settled(function: Any, *arguments: object) -> Any:
-    """Compiled for the types of just these arguments: telling them anew takes 15 µs a call."""
-    return function.compile(tuple(map(numba.typeof, arguments)))
 
 
 def _total(lessons: Sequence[Lesson]) -> int:
