@@ -1,21 +1,19 @@
 """Many queries, in tasks that threads or a cluster's workers can take."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from wherenext.errors import InputError
 from wherenext.executor import Executor
 from wherenext.models.eligibility import Filter
 from wherenext.models.query import Query
 from wherenext.models.scorer import Scorer, Scores
 from wherenext.recommender.answers import Answer, answer, consult
-from wherenext.recommender.request import Request
+from wherenext.recommender.request import Request, for_query
 from wherenext.store.model_file import Saved, decode_model, encode_model
 
-T = TypeVar("T")
 Numbered = list[tuple[int, Request]]
 Respond = Callable[[Numbered], dict[int, Answer]]
 _QUERIES_A_TASK, _TRIAL_QUERIES = 100, 9
@@ -54,21 +52,16 @@ def answer_some(
     scorer: Scorer, resolve: Callable[[Request], tuple[Query, Filter]], numbered: Numbered
 ) -> dict[int, Answer]:
     """Each step for all before the next step, so that its code stays in the processor's caches."""
-    numbers = [number for number, _ in numbered]
-    asked = list(_each(numbers, (resolve(request) for _, request in numbered)))
-    scores: Iterable[Scores | None] = (consult(scorer, *one) for one in asked)
+    asked = {number: for_query(number, resolve, request) for number, request in numbered}
+    scores: Iterable[Scores | None] = (
+        for_query(number, consult, scorer, *one) for number, one in asked.items()
+    )
     if scorer.scores_few:
-        scores = list(_each(numbers, iter(scores)))
-    answers = (answer(scorer, *one, given) for one, given in zip(asked, scores, strict=True))
-    return dict(zip(numbers, _each(numbers, answers), strict=True))
-
-
-def _each(numbers: list[int], results: Iterator[T]) -> Iterator[T]:
-    for number in numbers:
-        try:
-            yield next(results)
-        except InputError as error:
-            raise InputError(f"Query {number}: {error}") from None
+        scores = list(scores)
+    return {
+        number: for_query(number, answer, scorer, *one, given)
+        for (number, one), given in zip(asked.items(), scores, strict=True)
+    }
 
 
 class Travelling:

@@ -1,12 +1,12 @@
 """A caller's arguments, checked and in one form, before any model is consulted."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from inspect import signature
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -16,6 +16,7 @@ from wherenext.data.moments import parse_moment
 from wherenext.errors import InputError, unknown
 from wherenext.models.query import Horizon
 
+T = TypeVar("T")
 MOST_RECENT = 10_000
 
 
@@ -83,10 +84,15 @@ def parse_requests(queries: pl.DataFrame, defaults: dict[str, Any]) -> Iterator[
         given = defaults | {name: value for name, value in row.items() if value is not None}
         if "lat" in given or "lon" in given:
             given["near"] = given.pop("lat", None), given.pop("lon", None)
-        try:
-            yield parse_request(given.pop("user", None), **given)
-        except InputError as error:
-            raise InputError(f"Query {number}: {error}") from None
+        yield for_query(number, parse_request, given.pop("user", None), **given)
+
+
+def for_query(number: int, step: Callable[..., T], /, *arguments: object, **named: object) -> T:
+    """A step of one query in a batch. A refusal says which query it was."""
+    try:
+        return step(*arguments, **named)
+    except InputError as error:
+        raise InputError(f"Query {number}: {error}") from None
 
 
 def whole_number(name: str, value: object, least: int) -> int:
