@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wherenext.arrays import Floats, Ints, grown
-from wherenext.compiled import bundle, compiled, nested
+from wherenext.compiled import bundle, compiled, nested, settled
 from wherenext.data.units import HOUR
 from wherenext.history.history import Change, History
 from wherenext.history.index import Index
@@ -142,6 +142,7 @@ def _kinds_of(history: History, kinds: Ints, categories: Ints) -> Ints:
     return np.stack([padded[categories], padded[top]], axis=1)
 
 
+@settled
 @compiled(allocates=False)
 def advance(world: World, start: int, end: int) -> None:
     """Show these rows of an `empty_world`."""

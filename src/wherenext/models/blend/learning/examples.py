@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wherenext.arrays import Floats, Ints
-from wherenext.compiled import compiled, settled
+from wherenext.compiled import compiled
 from wherenext.models.blend import pipeline
 from wherenext.models.blend.columns import LIMIT
 from wherenext.models.blend.heads import Head
@@ -63,7 +63,6 @@ def replay(
     as_it_stood = make_filter(history)._replace(visitors=world.indexes.firsts_by_place.size)
     filters = as_it_stood, as_it_stood._replace(new_only=True)
     voting, cutting, shown = head.votes.packed(), head.cut.packed()[: None if gather else 0], 0
-    show = settled(advance)
     # As bytes, which NumPy copies much faster than records.
     question, asked = asking(pad).view(np.uint8), lesson.questions[:, None].view(np.uint8)
     steps = (lesson.questions["shown"], lesson.new_only, lesson.truths)
@@ -71,7 +70,7 @@ def replay(
         zip(*map(np.ndarray.tolist, steps), strict=True)
     ):
         if until > shown:
-            show(world, shown, until)
+            advance(world, shown, until)
             shown = until
         question[:], eligible = asked[number], filters[new_only]
         pipeline.gather(world, pad, eligible, NO_VISITS, voting, cutting)
